@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(redgrid VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Redisson's distributed objects for C++20, on Redis and Valkey")
+
+option(REDGRID_SHARED "Build a shared library, which keeps its Asio apart from yours" ON)
+option(REDGRID_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(REDGRID_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(REDGRID_BUILD_BENCH "Build the benchmarks" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(RedgridWarnings)
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Hiredis REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+add_subdirectory(src)
+
+if(REDGRID_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

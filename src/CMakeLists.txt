@@ -1,0 +1,27 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+
+if(REDGRID_SHARED)
+  add_library(redgrid SHARED ${sources})
+  target_link_options(redgrid PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions)
+  target_compile_options(redgrid PRIVATE -fno-semantic-interposition)
+else()
+  add_library(redgrid STATIC ${sources})
+endif()
+add_library(redgrid::redgrid ALIAS redgrid)
+
+set_target_properties(redgrid PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  POSITION_INDEPENDENT_CODE ON
+  VISIBILITY_INLINES_HIDDEN ON
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_compile_features(redgrid PUBLIC cxx_std_20)
+target_include_directories(redgrid
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(redgrid
+  PUBLIC Threads::Threads
+  PRIVATE Boost::headers Hiredis::Hiredis fmt::fmt OpenSSL::SSL)
+redgrid_warnings(redgrid)
