@@ -6,6 +6,7 @@ option(REDGRID_SHARED "Build a shared library, which keeps its Asio apart from y
 option(REDGRID_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(REDGRID_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(REDGRID_BUILD_BENCH "Build the benchmarks" OFF)
+option(REDGRID_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
@@ -22,4 +23,8 @@ add_subdirectory(src)
 if(REDGRID_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(REDGRID_INSTALL)
+  include(RedgridInstall)
 endif()

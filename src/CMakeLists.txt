@@ -4,7 +4,6 @@ if(REDGRID_SHARED)
   add_library(redgrid SHARED ${sources})
   target_link_options(redgrid PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions)
-  target_compile_options(redgrid PRIVATE -fno-semantic-interposition)
 else()
   add_library(redgrid STATIC ${sources})
 endif()
@@ -17,6 +16,7 @@ set_target_properties(redgrid PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_features(redgrid PUBLIC cxx_std_20)
+target_compile_options(redgrid PRIVATE -fno-semantic-interposition)
 target_include_directories(redgrid
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
