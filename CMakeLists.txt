@@ -19,6 +19,7 @@ find_package(fmt 9 REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(testing)
 
 if(REDGRID_BUILD_TESTS)
   enable_testing()
