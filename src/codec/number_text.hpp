@@ -3,8 +3,10 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <redgrid/codec/errors.hpp>
 
@@ -17,6 +19,12 @@ void append_number(std::integral auto value, std::string& out) {
   std::array<char, 20> digits{};
   const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
   out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+}
+
+/// The same number as a Java `Long`.
+inline std::int64_t to_java_long(std::uint64_t value) {
+  if (!std::in_range<std::int64_t>(value)) fail_encode("an integer is too large for Java's Long");
+  return static_cast<std::int64_t>(value);
 }
 
 /// Reads all of `text` as a decimal number, in Java's spelling or C's.

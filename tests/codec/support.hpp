@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <fstream>
 #include <string>
 #include <string_view>
@@ -40,6 +41,16 @@ inline std::vector<std::vector<std::string>> read_table(const std::string& name)
     }
   }
   return rows;
+}
+
+/// Equality under which NaN equals itself and the two zeros differ.
+template <class T>
+bool identical(const T& a, const T& b) {
+  if constexpr (std::floating_point<T>) {
+    return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+  } else {
+    return a == b;
+  }
 }
 
 template <class T>
