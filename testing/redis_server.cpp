@@ -45,7 +45,7 @@ void write_port(std::ostream& config, std::uint16_t port, Tls tls) {
          << "tls-cluster yes\n";
 }
 
-void write_mode(std::ostream& config, ServerMode mode) {
+void write_mode(std::ostream& config, ServerMode mode, std::uint16_t port) {
   if (mode == ServerMode::sentinel) {
     config << "sentinel announce-ip " << detail::loopback << '\n'
            << "sentinel sentinel-user " << fixture_user << '\n'
@@ -59,7 +59,10 @@ void write_mode(std::ostream& config, ServerMode mode) {
   if (RedisServer::major_version() >= 7) config << "enable-debug-command local\n";
   if (mode == ServerMode::cluster) {
     config << "cluster-enabled yes\n"
-           << "cluster-announce-ip " << detail::loopback << '\n';
+           << "cluster-announce-ip " << detail::loopback
+           << '\n'
+           // Or a TLS node would tell its Unix socket's clients that every port is 0.
+           << "cluster-announce-port " << port << '\n';
   }
 }
 
@@ -99,7 +102,7 @@ RedisServer::RedisServer(const ServerOptions& options) : state_(std::make_unique
          << "unixsocket " << socket_path() << '\n'
          << "user " << fixture_user << " on >" << fixture_password << " ~* &* +@all\n";
   write_port(config, port(), options.tls);
-  write_mode(config, options.mode);
+  write_mode(config, options.mode, port());
   for (const std::string& line : options.config) config << line << '\n';
   configure(config.str());
   if (options.start) start();

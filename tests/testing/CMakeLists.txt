@@ -1,4 +1,4 @@
-redgrid_test(testing redgrid::testing)
+redgrid_test(testing redgrid::testing OpenSSL::SSL)
 
 add_executable(testing_parent programs/parent.cpp)
 target_link_libraries(testing_parent PRIVATE redgrid::testing)
