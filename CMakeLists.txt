@@ -26,6 +26,16 @@ if(REDGRID_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
+if(REDGRID_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples)
+  add_subdirectory(examples)
+endif()
+
+if(REDGRID_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+
 if(REDGRID_INSTALL)
   include(RedgridInstall)
+else()
+  set_target_properties(redgrid_testing PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -7,6 +7,9 @@ install(TARGETS redgrid EXPORT redgrid-targets)
 install(DIRECTORY include/redgrid TYPE INCLUDE)
 install(EXPORT redgrid-targets NAMESPACE redgrid:: DESTINATION ${package_dir})
 
+install(TARGETS redgrid_testing EXPORT redgrid-testing-targets)
+install(EXPORT redgrid-testing-targets NAMESPACE redgrid:: DESTINATION ${package_dir})
+
 configure_file(cmake/redgrid-config.cmake.in redgrid-config.cmake @ONLY)
 write_basic_package_version_file(redgrid-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/redgrid-config.cmake

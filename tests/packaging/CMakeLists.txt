@@ -13,16 +13,21 @@ foreach(name CMAKE_BUILD_TYPE CMAKE_COMPILE_WARNING_AS_ERROR CMAKE_CXX_COMPILER
 endforeach()
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings.cmake "${settings}")
 
+add_executable(with_redis with_redis.cpp)
+target_link_libraries(with_redis PRIVATE redgrid::testing)
+redgrid_warnings(with_redis)
+
 function(packaging_test name)
   add_test(NAME packaging.${name} COMMAND ${CMAKE_COMMAND}
     -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
     -DSETTINGS=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}
-    ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake)
+    -DWITH_REDIS=$<TARGET_FILE:with_redis> ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake)
   set_tests_properties(packaging.${name} PROPERTIES LABELS packaging RUN_SERIAL ON TIMEOUT 1800)
 endfunction()
 
 packaging_test(static)
 packaging_test(fetch_content)
+packaging_test(fixtures)
 if(REDGRID_SHARED)
   packaging_test(shared)
   packaging_test(other_asio)
@@ -32,5 +37,5 @@ endif()
 # Never built: it tells clang-tidy and editors how the consumer compiles.
 file(GLOB sources CONFIGURE_DEPENDS consumer/*.cpp)
 add_library(packaging_consumer OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(packaging_consumer PRIVATE redgrid::redgrid Boost::headers)
+target_link_libraries(packaging_consumer PRIVATE redgrid::redgrid redgrid::testing Boost::headers)
 redgrid_warnings(packaging_consumer)

@@ -14,8 +14,9 @@ endfunction()
 
 # Copies the project, uncommitted changes included, to WORK/redgrid.
 function(copy_project)
-  foreach(entry CMakeLists.txt LICENSE cmake include src tests)
-    file(COPY ${SOURCE}/${entry} DESTINATION ${WORK}/redgrid)
+  foreach(entry CMakeLists.txt LICENSE cmake include src testing tests examples)
+    file(GLOB found ${SOURCE}/${entry})
+    file(COPY ${found} DESTINATION ${WORK}/redgrid)
   endforeach()
 endfunction()
 
@@ -25,8 +26,9 @@ function(install_from binary)
   file(RENAME ${WORK}/staged ${WORK}/prefix)
 endfunction()
 
-# Builds one program of the consumer with the given CMake options, and runs it.
+# Builds one program of the consumer with the given CMake options, and runs it against a new
+# server, whose URL is its argument.
 function(consume program)
   build(${SOURCE}/tests/packaging/consumer consumer ${program} ${ARGN})
-  run(${WORK}/consumer/${program})
+  run(${WITH_REDIS} ${WORK}/consumer/${program})
 endfunction()

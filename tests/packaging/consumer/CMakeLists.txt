@@ -2,8 +2,9 @@ cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
 set(GIT_URL "" CACHE STRING "Fetch redgrid from here instead of finding it installed")
-set(EXPECTED_TYPE SHARED_LIBRARY CACHE STRING "The kind of library that redgrid must be")
+set(EXPECTED_TYPE "" CACHE STRING "The kind of library that redgrid must be")
 option(WITH_ASIO "Build the program that has an Asio of its own" OFF)
+option(WITH_FIXTURES "Build the program that uses redgrid::testing" OFF)
 
 if(GIT_URL)
   include(FetchContent)
@@ -19,7 +20,7 @@ else()
 endif()
 
 get_target_property(type redgrid::redgrid TYPE)
-if(NOT type STREQUAL EXPECTED_TYPE)
+if(EXPECTED_TYPE AND NOT type STREQUAL EXPECTED_TYPE)
   message(FATAL_ERROR "redgrid is a ${type}, not a ${EXPECTED_TYPE}")
 endif()
 
@@ -34,4 +35,10 @@ if(WITH_ASIO)
   target_compile_definitions(asio_service PRIVATE
     BOOST_ASIO_DISABLE_EPOLL BOOST_ASIO_ENABLE_HANDLER_TRACKING)
   set_target_properties(asio_service PROPERTIES ENABLE_EXPORTS ON)
+endif()
+
+if(WITH_FIXTURES)
+  find_package(redgrid 0.1 REQUIRED COMPONENTS testing)
+  add_executable(service_test fixtures_main.cpp)
+  target_link_libraries(service_test PRIVATE redgrid::testing)
 endif()
