@@ -24,7 +24,9 @@ std::string_view take_while(std::string_view& text) {
   constexpr std::size_t block = 16;
   std::size_t size = 0;
   for (; size + block <= text.size(); size += block) {
-    unsigned char refused = 0;  // No early exit, so that this loop is vectorised.
+    // This loop is vectorised, provided that it has no early exit and is not unrolled first.
+    unsigned char refused = 0;
+#pragma GCC unroll 1
     for (std::size_t i = 0; i < block; ++i)
       refused |= static_cast<unsigned char>(!Accept(text[size + i]));
     if (refused != 0) break;
