@@ -13,9 +13,11 @@ inline constexpr std::chrono::milliseconds default_timeout = std::chrono::second
 template <class Predicate>
 [[nodiscard]] bool eventually(Predicate predicate,
                               std::chrono::milliseconds timeout = default_timeout) {
-  using namespace std::chrono;
+  using std::chrono::microseconds;
+  using std::chrono::steady_clock;
+  constexpr microseconds longest_nap(10'000);
   const auto deadline = steady_clock::now() + timeout;
-  for (microseconds nap = 100us;; nap = std::min<microseconds>(nap * 3 / 2, 10ms)) {
+  for (microseconds nap(100);; nap = std::min(nap * 3 / 2, longest_nap)) {
     // The clock is read first, so that a stalled thread still gets a look after the deadline.
     const bool last_try = steady_clock::now() >= deadline;
     if (predicate()) return true;
