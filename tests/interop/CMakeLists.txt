@@ -1,0 +1,24 @@
+option(REDGRID_TEST_INTEROP "Test against Java Redisson, which needs JDK 17 and Maven" ON)
+if(NOT REDGRID_TEST_INTEROP)
+  return()
+endif()
+
+find_package(Java 17 REQUIRED COMPONENTS Runtime)
+find_program(MAVEN_EXECUTABLE mvn REQUIRED)
+
+set(peer ${CMAKE_CURRENT_BINARY_DIR}/peer)
+file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/src/*.java)
+add_custom_command(OUTPUT ${peer}/built
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${peer}
+  COMMAND ${MAVEN_EXECUTABLE} --batch-mode --quiet -Dpeer.output=${peer} compile
+  COMMAND ${CMAKE_COMMAND} -E touch ${peer}/built
+  DEPENDS java/pom.xml ${java_sources}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/java
+  COMMENT "Building the Java peer"
+  VERBATIM)
+add_custom_target(java_peer DEPENDS ${peer}/built)
+
+redgrid_test(interop redgrid::testing nlohmann_json::nlohmann_json)
+add_dependencies(interop_test java_peer)
+set_source_files_properties(jvm.cpp PROPERTIES COMPILE_DEFINITIONS
+  "JAVA_PROGRAM=\"${Java_JAVA_EXECUTABLE}\";PEER_DIRECTORY=\"${peer}\"")

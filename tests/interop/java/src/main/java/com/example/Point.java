@@ -1,0 +1,7 @@
+package com.example;
+
+/** A sample struct. */
+public class Point {
+  public int x;
+  public int y;
+}
