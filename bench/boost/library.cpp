@@ -1,0 +1,2 @@
+// Boost.Redis asks each program to compile its sources once.
+#include <boost/redis/src.hpp>
