@@ -1,4 +1,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.lua)
+
+foreach(script IN LISTS scripts)
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/${script}.hpp)
+  add_custom_command(OUTPUT ${header}
+    COMMAND ${CMAKE_COMMAND} -D ROOT=${CMAKE_CURRENT_SOURCE_DIR} -D SCRIPT=${script}
+            -D OUTPUT=${header} -P ${PROJECT_SOURCE_DIR}/cmake/EmbedLua.cmake
+    DEPENDS ${scripts} ${PROJECT_SOURCE_DIR}/cmake/EmbedLua.cmake  # any script may be included
+    COMMENT "Embedding ${script}")
+  list(APPEND sources ${header})
+endforeach()
 
 if(REDGRID_SHARED)
   add_library(redgrid SHARED ${sources})

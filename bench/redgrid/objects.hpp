@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include <redgrid/redgrid.hpp>
+
+#include "harness/harness.hpp"
+
+/// The clients and objects that several workloads begin with.
+namespace bench {
+
+using Map = redgrid::RMap<std::string, std::string>;
+using Queue = redgrid::RBlockingQueue<std::string>;
+
+/// A new client with the default settings.
+inline redgrid::Client connect(const Run& run) { return redgrid::Client(run.setup().url()); }
+
+/// One for each of the row's clients.
+inline std::vector<redgrid::Client> connect_all(const Run& run) {
+  std::vector<redgrid::Client> clients;
+  while (clients.size() < run.setup().clients) clients.push_back(connect(run));
+  return clients;
+}
+
+inline const std::string& one_value() { return entries().front().second; }
+
+inline Map filled_map(const Run& run) {
+  Map map(connect(run), "map");
+  map.put_all(entries());
+  return map;
+}
+
+inline redgrid::RRateLimiter generous_limiter(const Run& run) {
+  redgrid::RRateLimiter limiter(connect(run), "limiter");
+  check(limiter.try_set_rate(redgrid::RateType::overall, 100'000'000, std::chrono::seconds(1)));
+  return limiter;
+}
+
+}  // namespace bench

@@ -1,0 +1,148 @@
+#pragma once
+
+/// \file
+/// Lets a `Future` take any Asio completion token: `co_await future(asio::use_awaitable)`.
+///
+/// The signature is `void(std::exception_ptr, T)`, with `std::optional<T>` for a `T` that has no
+/// default. The handler runs on its associated executor, else on the client's callback pool. Its
+/// cancellation slot cancels the operation, and so does destroying its execution context.
+
+#include <exception>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <boost/asio/associated_cancellation_slot.hpp>
+#include <boost/asio/associated_executor.hpp>
+#include <boost/asio/async_result.hpp>
+#include <boost/asio/cancellation_type.hpp>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/system_executor.hpp>
+
+#include <redgrid/detail/asio_mailbox.hpp>
+#include <redgrid/future.hpp>
+
+namespace redgrid::detail {
+
+template <class T>
+struct AsioCompletion {
+  using Value = std::conditional_t<std::is_default_constructible_v<T>, T, std::optional<T>>;
+  using Signature = void(std::exception_ptr, Value);
+
+  static void complete(Future<T>& future, auto handler) {
+    std::optional<Value> value;
+    std::exception_ptr error;
+    try {
+      value.emplace(future.get());
+    } catch (...) {
+      error = std::current_exception();
+      value.emplace();
+    }
+    std::move(handler)(std::move(error), std::move(*value));
+  }
+};
+
+template <>
+struct AsioCompletion<void> {
+  using Signature = void(std::exception_ptr);
+
+  static void complete(Future<void>& future, auto handler) {
+    std::exception_ptr error;
+    try {
+      future.get();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    std::move(handler)(std::move(error));
+  }
+};
+
+/// A handler and the future that it waits for.
+template <class T, class Handler, class Executor>
+class AsioHandlerWait final : public AsioWait<Executor> {
+ public:
+  AsioHandlerWait(Future<T> future, Handler handler, const Executor& executor)
+      : state_(std::in_place, std::move(future), std::move(handler), executor) {}
+
+  [[nodiscard]] const AnyPending& pending() const override { return state_->future.pending(); }
+  [[nodiscard]] Executor executor() const override { return state_->work.get_executor(); }
+
+  void complete() override {
+    boost::asio::get_associated_cancellation_slot(state_->handler).clear();
+    AsioCompletion<T>::complete(state_->future, std::move(state_->handler));
+    state_.reset();
+  }
+
+  void abandon() override {
+    state_->future.cancel();
+    state_.reset();
+  }
+
+ private:
+  struct State {
+    State(Future<T> f, Handler h, const Executor& executor)
+        : future(std::move(f)), handler(std::move(h)), work(executor) {}
+    Future<T> future;
+    Handler handler;
+    boost::asio::executor_work_guard<Executor> work;
+  };
+  std::optional<State> state_;
+};
+
+/// Completes on the callback pool a handler that has no executor of its own.
+template <class T, class Handler>
+class AsioPoolWait final : public Observer {
+ public:
+  AsioPoolWait(Future<T> future, Handler handler)
+      : future_(std::move(future)), handler_(std::move(handler)) {}
+
+  void begin() {
+    if (!future_.pending().observe(*this)) on_done();
+  }
+
+ private:
+  // The slot is left alone: its signal belongs to another thread, and cancelling late is harmless.
+  void on_done() noexcept override {
+    future_.pending().post([self = std::unique_ptr<AsioPoolWait>(this)] {
+      AsioCompletion<T>::complete(self->future_, std::move(self->handler_));
+    });
+  }
+
+  Future<T> future_;
+  Handler handler_;
+};
+
+struct AsioInitiation {
+  template <class Handler, class T>
+  void operator()(Handler handler, Future<T> future) const {
+    namespace asio = boost::asio;
+    if (auto slot = asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
+      slot.assign([cancel = future.pending().canceller()](asio::cancellation_type type) mutable {
+        if (type != asio::cancellation_type::none) cancel();
+      });
+    }
+    using Executor = asio::associated_executor_t<Handler, asio::system_executor>;
+    if constexpr (std::is_same_v<Executor, asio::system_executor>) {
+      (new AsioPoolWait<T, Handler>(std::move(future), std::move(handler)))->begin();
+    } else {
+      const Executor executor = asio::get_associated_executor(handler, asio::system_executor());
+      AsioMailbox<Executor>::of(executor).add(
+          std::make_shared<AsioHandlerWait<T, Handler, Executor>>(std::move(future),
+                                                                  std::move(handler), executor));
+    }
+  }
+};
+
+template <class T, class Token>
+  requires boost::asio::completion_token_for<Token, typename AsioCompletion<T>::Signature>
+struct AsioBridge<T, Token> {
+  static constexpr bool accepted = true;
+
+  static auto initiate(Future<T> future, std::decay_t<Token> token) {
+    return boost::asio::async_initiate<std::decay_t<Token>, typename AsioCompletion<T>::Signature>(
+        AsioInitiation(), token, std::move(future));
+  }
+};
+
+}  // namespace redgrid::detail

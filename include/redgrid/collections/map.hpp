@@ -1,0 +1,292 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <redgrid/collections/map_codec.hpp>
+#include <redgrid/collections/map_core.hpp>
+#include <redgrid/object.hpp>
+#include <redgrid/scan.hpp>
+
+namespace redgrid {
+
+/// A map in a Redis hash, shared with Java's `RMap`. Keys match by their encoded bytes.
+/// Entries have no order. A `fast_` method spares fetching the old value.
+template <class K, class V, class View = view::Blocking>
+class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, V>>> {
+  using Base = detail::Viewable<RMap, Object<View, MapCodec<K, V>>>;
+  template <class T>
+  using Return = typename View::template Return<T>;
+  using Entry = std::pair<K, V>;
+
+ public:
+  using Base::Base;
+  RMap(const Client& client, std::string_view name)
+      : RMap(client, name, detail::default_codec(client)) {}
+  /// With a codec other than the client's.
+  RMap(const Client& client, std::string_view name, MapCodec<K, V> codec)
+      : Base({client, detail::map::kind, name}, std::move(codec)) {}
+
+  /// The key's value.
+  [[nodiscard]] Return<std::optional<V>> get(const K& key) const {
+    return this->deliver(on(detail::map::get, key), optional_value());
+  }
+
+  /// The key's value, or `fallback`.
+  [[nodiscard]] Return<V> get_or_default(const K& key, V fallback) const {
+    return this->deliver(
+        on(detail::map::get, key),
+        [decode = optional_value(), fallback = std::move(fallback)](Reply& reply) mutable -> V {
+          return decode(reply).value_or(std::move(fallback));
+        });
+  }
+
+  /// Whether the key has a value.
+  [[nodiscard]] Return<bool> contains(const K& key) const {
+    return this->deliver(on(detail::map::contains, key), detail::decode::flag);
+  }
+  /// Redisson's name for `contains`.
+  [[nodiscard]] Return<bool> contains_key(const K& key) const { return contains(key); }
+
+  /// Whether any key has the value. The server reads the whole map.
+  [[nodiscard]] Return<bool> contains_value(const V& value) const {
+    return this->deliver(this->call(detail::map::contains_value).arg(codec().value, value),
+                         detail::decode::flag);
+  }
+
+  /// The size of the key's encoded value in bytes; zero if there is none.
+  [[nodiscard]] Return<std::size_t> value_size(const K& key) const {
+    return this->deliver(on(detail::map::value_size, key), detail::decode::count);
+  }
+
+  /// The number of entries.
+  [[nodiscard]] Return<std::size_t> size() const {
+    return this->deliver(this->call(detail::map::size), detail::decode::count);
+  }
+  [[nodiscard]] Return<bool> empty() const {
+    return this->deliver(this->call(detail::map::size), detail::decode::zero);
+  }
+
+  /// Sets the key's value, and returns the old one.
+  Return<std::optional<V>> put(const K& key, const V& value) const {
+    return this->deliver(on(detail::map::put, key, value), optional_value());
+  }
+  Return<void> fast_put(const K& key, const V& value) const {
+    return this->deliver(on(detail::map::fast_put, key, value), detail::decode::nothing);
+  }
+
+  /// Sets the value of a new key. Returns the value that is there instead.
+  Return<std::optional<V>> put_if_absent(const K& key, const V& value) const {
+    return this->deliver(on(detail::map::put_if_absent, key, value), optional_value());
+  }
+  /// Returns whether the value was set.
+  Return<bool> fast_put_if_absent(const K& key, const V& value) const {
+    return this->deliver(on(detail::map::fast_put_if_absent, key, value), detail::decode::flag);
+  }
+
+  /// Sets the value of a key that has one, and returns the old one.
+  Return<std::optional<V>> replace(const K& key, const V& value) const {
+    return this->deliver(on(detail::map::replace, key, value), optional_value());
+  }
+  /// Returns whether the value was set.
+  Return<bool> fast_replace(const K& key, const V& value) const {
+    return this->deliver(on(detail::map::fast_replace, key, value), detail::decode::flag);
+  }
+  /// Sets the value only if it is `expected`, and returns whether it was.
+  Return<bool> replace(const K& key, const V& expected, const V& value) const {
+    return this->deliver(on(detail::map::replace_if_equal, key, expected, value),
+                         detail::decode::flag);
+  }
+
+  /// Removes the key, and returns its value.
+  Return<std::optional<V>> remove(const K& key) const {
+    return this->deliver(on(detail::map::remove, key), optional_value());
+  }
+  /// Returns whether the key was there.
+  Return<bool> fast_remove(const K& key) const {
+    return this->deliver(on(detail::map::fast_remove, key), detail::decode::flag);
+  }
+  /// Removes the key only if its value is `expected`, and returns whether it was.
+  Return<bool> remove(const K& key, const V& expected) const {
+    return this->deliver(on(detail::map::remove_if_equal, key, expected), detail::decode::flag);
+  }
+
+  /// Removes every entry.
+  Return<void> clear() const {
+    return this->deliver(this->call(detail::map::clear), detail::decode::nothing);
+  }
+
+  /// Adds to a number, which starts at zero, and returns the sum. The server does the adding, so
+  /// the codec must store bare decimal text, as `Codec::plain` does.
+  Return<V> add_and_get(const K& key, const V& delta) const
+    requires(std::is_arithmetic_v<V> && !std::same_as<V, bool>)
+  {
+    detail::map::require_decimal(this->scope(), encoded(codec().value, V{1}));
+    const auto& add = std::is_integral_v<V> ? detail::map::add_integer : detail::map::add_floating;
+    return this->deliver(on(add, key, delta), [coder = codec().value](Reply& sum) {
+      return coder.decode(sum.is_text() ? std::move(sum.text()) : std::to_string(sum.integer()));
+    });
+  }
+
+  /// Atomically replaces the key's value by `remap(std::optional<V>)`, or removes it if that is
+  /// empty. Returns the new value. `remap` runs again if the entry changes meanwhile.
+  template <std::invocable<std::optional<V>> Remap>
+  Return<std::optional<V>> compute(const K& key, Remap remap) const
+    requires view::Immediate<View>
+  {
+    return update(key, [remap = std::move(remap)](const auto& bytes, const auto& coder) mutable {
+      return encoded(coder, std::optional<V>(remap(decoded(coder, bytes))));
+    });
+  }
+
+  /// Gives a key that has no value `make()`, unless that is empty. Returns the key's value.
+  template <std::invocable Make>
+  Return<std::optional<V>> compute_if_absent(const K& key, Make make) const
+    requires view::Immediate<View>
+  {
+    return update(key, [make = std::move(make)](const auto& bytes, const auto& coder) mutable {
+      return bytes ? bytes : encoded(coder, std::optional<V>(make()));
+    });
+  }
+
+  /// `compute` with `remap(V)`, for a key that has a value.
+  template <std::invocable<V> Remap>
+  Return<std::optional<V>> compute_if_present(const K& key, Remap remap) const
+    requires view::Immediate<View>
+  {
+    return compute(key, [remap = std::move(remap)](std::optional<V> old) mutable {
+      return old ? std::optional<V>(remap(std::move(*old))) : std::nullopt;
+    });
+  }
+
+  /// Sets `value` if the key has none, and else `combine(old, value)`, as `compute` does.
+  template <std::invocable<V, const V&> Combine>
+  Return<std::optional<V>> merge(const K& key, V value, Combine combine) const
+    requires view::Immediate<View>
+  {
+    return compute(key, [value = std::move(value),
+                         combine = std::move(combine)](std::optional<V> old) mutable {
+      return old ? std::optional<V>(combine(std::move(*old), std::as_const(value))) : value;
+    });
+  }
+
+  /// Sets the values of a range of pairs, in one step.
+  template <class Pairs = std::initializer_list<Entry>>
+  Return<void> put_all(Pairs&& pairs) const {
+    auto call = this->call(detail::map::fast_put);
+    for (auto&& [key, value] : pairs) {
+      call.arg(codec().key, detail::as_value<K>(key))
+          .arg(codec().value, detail::as_value<V>(value));
+    }
+    return this->deliver(call.if_no_args(Reply()), detail::decode::nothing);
+  }
+
+  /// The entries of those of a range of keys that have a value, in any container of pairs.
+  template <class Out = std::unordered_map<K, V>, class Keys = std::initializer_list<K>>
+  [[nodiscard]] Return<Out> get_all(Keys&& keys) const {
+    std::vector<K> asked;
+    for (auto&& key : keys) asked.push_back(detail::as_value<K>(key));
+    auto call = this->call(detail::map::get_all);
+    call.args(codec().key, asked).if_no_args(Reply());
+    return this->deliver(call, [asked = std::move(asked),
+                                coder = codec().value](Reply& reply) mutable {
+      Out found;
+      for (std::size_t i = 0; i < asked.size(); ++i) {
+        if (reply[i].is_nil()) continue;
+        found.insert(found.end(), {std::move(asked[i]), coder.decode(std::move(reply[i].text()))});
+      }
+      return found;
+    });
+  }
+
+  /// Removes a range of keys in one step, and returns how many were there.
+  template <class Keys = std::initializer_list<K>>
+  Return<std::size_t> fast_remove_all(Keys&& keys) const {
+    return this->deliver(
+        this->call(detail::map::fast_remove).args(codec().key, keys).if_no_args(Reply(0)),
+        detail::decode::count);
+  }
+
+  /// Every key, in one step. For a large map, iterate.
+  [[nodiscard]] Return<std::vector<K>> read_all_keys() const {
+    return this->deliver(this->call(detail::map::read_all_keys),
+                         detail::decode::Vector<K>{codec().key});
+  }
+  /// Every value, in one step.
+  [[nodiscard]] Return<std::vector<V>> read_all_values() const {
+    return this->deliver(this->call(detail::map::read_all_values),
+                         detail::decode::Vector<V>{codec().value});
+  }
+  /// Every entry, in one step, in any container of pairs.
+  template <class Out = std::unordered_map<K, V>>
+  [[nodiscard]] Return<Out> read_all_map() const {
+    return this->deliver(
+        this->call(detail::map::read_all_entries),
+        [codec = codec()](Reply& reply) { return codec.template decode_entries<Out>(reply); });
+  }
+
+  /// One page of entries. A whole scan has every entry that was there throughout; if the map
+  /// shrinks meanwhile, some may come twice.
+  [[nodiscard]] Return<Page<Entry>> scan(Cursor cursor = {},
+                                         std::size_t size = default_page_size) const {
+    auto call = this->call(detail::map::scan);
+    call.arg(std::to_string(cursor.position)).arg("COUNT").arg(std::to_string(size));
+    return this->deliver(call, [codec = codec()](Reply& reply) {
+      return Page<Entry>{codec.template decode_entries<std::vector<Entry>>(reply[1]),
+                         detail::cursor_of(reply)};
+    });
+  }
+
+  /// Begins a `scan` as an input range.
+  [[nodiscard]] ScanIterator<Entry> begin() const
+    requires view::Synchronous<View>
+  {
+    return ScanIterator<Entry>([map = this->async()](Cursor cursor) { return map.scan(cursor); });
+  }
+  [[nodiscard]] std::default_sentinel_t end() const noexcept { return {}; }
+
+ private:
+  [[nodiscard]] const MapCodec<K, V>& codec() const { return this->settings(); }
+  [[nodiscard]] auto optional_value() const { return detail::decode::Optional<V>{codec().value}; }
+
+  [[nodiscard]] detail::CallBuilder on(const detail::Command& command, const K& key,
+                                       const auto&... values) const {
+    auto call = this->call(command);
+    call.arg(codec().key, key);
+    (call.arg(codec().value, values), ...);
+    return call;
+  }
+
+  template <class T>
+  static std::string encoded(const Coder<T>& coder, const T& value) {
+    std::string scratch;
+    return std::string(coder.encode(value, scratch));
+  }
+  static std::optional<std::string> encoded(const Coder<V>& coder, const std::optional<V>& value) {
+    return value ? std::optional(encoded<V>(coder, *value)) : std::nullopt;
+  }
+  static std::optional<V> decoded(const Coder<V>& coder, std::optional<std::string> bytes) {
+    return bytes ? std::optional<V>(coder.decode(std::move(*bytes))) : std::nullopt;
+  }
+
+  auto update(const K& key, auto change) const {
+    detail::map::Remapping remap = [change = std::move(change), coder = codec().value](
+                                       const std::optional<std::string>& bytes) mutable {
+      return change(bytes, coder);
+    };
+    return this->deliver(
+        detail::map::compute(this->scope(), encoded<K>(codec().key, key), std::move(remap)),
+        optional_value());
+  }
+};
+
+}  // namespace redgrid

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <redgrid/codec/codec.hpp>
+#include <redgrid/duration.hpp>
+#include <redgrid/log.hpp>
+
+namespace redgrid {
+
+/// Where a server listens: a host and a port, or a Unix socket.
+struct Address {
+  std::string host = "127.0.0.1";  ///< A name, an IP address, or the path of a Unix socket.
+  std::uint16_t port = 6379;       ///< Zero for a Unix socket.
+
+  /// The Unix socket at `path`.
+  static Address unix_socket(std::string path) { return {std::move(path), 0}; }
+  [[nodiscard]] bool is_unix_socket() const noexcept { return port == 0; }
+  /// `host:port`, or the socket's path.
+  [[nodiscard]] std::string to_string() const;
+
+  friend auto operator<=>(const Address&, const Address&) = default;
+};
+
+/// Text that must not be printed by accident.
+class Secret {
+ public:
+  Secret() = default;
+  Secret(std::string text) : text_(std::move(text)) {}
+  Secret(const char* text) : text_(text) {}
+
+  [[nodiscard]] const std::string& reveal() const noexcept { return text_; }
+  [[nodiscard]] bool empty() const noexcept { return text_.empty(); }
+
+  friend bool operator==(const Secret&, const Secret&) = default;
+  /// Prints asterisks.
+  friend std::ostream& operator<<(std::ostream& out, const Secret& secret);
+
+ private:
+  std::string text_;
+};
+
+/// A pause that doubles from `first` to `longest`, each time cut at random by up to a half.
+struct Backoff {
+  Duration first;
+  Duration longest;
+};
+
+/// A client's settings. The defaults are safe, and reach a server on this machine.
+struct Config {
+  /// Reads `redis://[[user]:password@]host[:port][/database]`, `redis+uds:///path`, the same
+  /// with `valkey`, or `host:port`. Throws `Errc::invalid_config`.
+  static Config from_url(std::string_view url);
+
+  /// The server.
+  std::vector<Address> addresses{Address{}};
+  /// The ACL user; empty for the default user.
+  std::string username;
+  Secret password;
+  int database = 0;
+  /// The name that `CLIENT LIST` shows.
+  std::string client_name;
+  /// Whether the client may be created while the server is down.
+  bool lazy_connect = false;
+
+  /// How values become bytes, unless an object is given its own codec.
+  Codec codec = Codec::plain;
+  /// Put before every object's name, as a Java `NameMapper` would.
+  std::string key_prefix;
+
+  /// The limit on making one connection, login included.
+  Duration connect_timeout = std::chrono::seconds(10);
+  /// The limit on one call, reconnects and retries included.
+  Duration timeout = std::chrono::seconds(3);
+  /// How often a call that is safe to repeat is resent after losing its connection.
+  unsigned retry_attempts = 4;
+  /// The pause before retrying a call that the server was too busy to run.
+  Backoff retry_delay{std::chrono::milliseconds(20), std::chrono::milliseconds(500)};
+  /// The pause between attempts to connect.
+  Backoff reconnect_delay{std::chrono::milliseconds(20), std::chrono::milliseconds(500)};
+  /// How long an unused extra connection stays open.
+  Duration idle_timeout = std::chrono::seconds(10);
+  /// How long a connection may be quiet before it is checked with a ping.
+  Duration heartbeat_interval = std::chrono::seconds(3);
+  /// How often a waiter looks for itself, in case a wake-up message was lost.
+  Duration recheck_interval = std::chrono::seconds(1);
+  /// The lease of a hold that the watchdog renews, which it does every third of this.
+  Duration lock_watchdog_timeout = std::chrono::seconds(30);
+  /// How long a shutdown waits for unfinished calls and callbacks.
+  Duration shutdown_timeout = std::chrono::seconds(2);
+
+  /// The most calls that may wait for one server, and messages for one listener.
+  std::size_t max_backlog = 250'000;
+  /// The same limit in bytes.
+  std::size_t max_backlog_bytes = std::size_t{256} << 20U;
+  /// The most callbacks that run at once. Threads start only when all others are busy.
+  std::size_t max_callback_threads = 64;
+
+  LogSink log_sink = log_to_stderr;
+  /// Messages below this level are dropped.
+  LogLevel log_level = LogLevel::warning;
+};
+
+/// Prints the main settings, without secrets.
+std::ostream& operator<<(std::ostream& out, const Config& config);
+
+}  // namespace redgrid

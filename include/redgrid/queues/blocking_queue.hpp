@@ -1,0 +1,106 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <redgrid/queues/queue.hpp>
+#include <redgrid/subscription.hpp>
+
+namespace redgrid {
+
+/// An element, and the name of the queue that it came from.
+template <class T>
+struct QueueElement {
+  std::string queue;
+  T value;
+};
+
+/// An `RQueue` that can also wait for elements, shared with Java's `RBlockingQueue`.
+/// A wait that is stopped returns an element that it has already taken, or throws
+/// `Errc::cancelled`.
+template <class T, class View = view::Blocking>
+class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T, View>> {
+  using Base = detail::Viewable<RBlockingQueue, RQueue<T, View>>;
+  using Taken = detail::queue::Taken;
+  template <class R>
+  using Return = typename View::template Return<R>;
+
+ public:
+  using Base::Base;
+  using RQueue<T, View>::poll;
+  using RQueue<T, View>::poll_last_and_offer_first_to;
+
+  /// Java's name for `add` on a blocking queue.
+  Return<void> put(const T& element) const { return this->add(element); }
+
+  /// Waits for the head, removes it and returns it.
+  [[nodiscard]] Return<T> take(std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    return this->deliver(detail::queue::take({this->scope()}, Duration::forever(), std::move(stop)),
+                         [decode = element()](Taken& taken) { return taken.claim(decode); });
+  }
+
+  /// Waits up to `wait` for the head.
+  [[nodiscard]] Return<std::optional<T>> poll(Duration wait, std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    return this->deliver(detail::queue::take({this->scope()}, wait, std::move(stop)), if_taken());
+  }
+
+  /// Waits up to `wait` for the head of this queue or of one of `others`, tried in that order.
+  [[nodiscard]] Return<std::optional<QueueElement<T>>> poll_from_any(
+      Duration wait, const std::vector<std::string>& others, std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    std::vector<detail::Scope> queues{this->scope()};
+    for (const std::string& name : others) queues.push_back(this->scope().sibling(name));
+    return this->deliver(detail::queue::take(std::move(queues), wait, std::move(stop)),
+                         [decode = element()](Taken& taken) -> std::optional<QueueElement<T>> {
+                           if (!taken.pop) return std::nullopt;
+                           return {{std::string(taken.pop.scope().name()), taken.claim(decode)}};
+                         });
+  }
+
+  /// Waits up to `wait` to move the last element to the head of `destination`, and returns it.
+  Return<std::optional<T>> poll_last_and_offer_first_to(std::string_view destination, Duration wait,
+                                                        std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    const detail::Scope& scope = this->scope();
+    return this->deliver(
+        detail::queue::move_last(scope, scope.sibling(destination), wait, std::move(stop)),
+        if_taken());
+  }
+
+  /// Takes elements one at a time and passes each to `callback`, on the callback pool. An element
+  /// that cannot be decoded is reported and stays at the head, to be tried again after a pause.
+  template <std::invocable<T> Callback>
+  [[nodiscard]] Return<Subscription> subscribe_on_elements(Callback callback,
+                                                           ErrorHandler on_error = {}) const
+    requires view::Immediate<View>
+  {
+    auto consume = [decode = element(), callback = std::move(callback)](Taken& taken) mutable {
+      callback(taken.claim(decode));
+    };
+    return this->deliver(
+        detail::queue::consume(this->scope(), std::move(consume), std::move(on_error)),
+        detail::decode::subscription(this->scope()));
+  }
+
+ private:
+  [[nodiscard]] auto element() const { return detail::decode::Value<T>{this->coder()}; }
+
+  [[nodiscard]] auto if_taken() const {
+    return [decode = element()](Taken& taken) {
+      return taken.pop ? std::optional<T>(taken.claim(decode)) : std::nullopt;
+    };
+  }
+};
+
+}  // namespace redgrid

@@ -1,0 +1,14 @@
+#pragma once
+
+/// \file
+/// Every object. <redgrid/json.hpp> and <redgrid/asio.hpp> are included separately.
+
+#include <redgrid/batch.hpp>
+#include <redgrid/client.hpp>
+#include <redgrid/collections/map.hpp>
+#include <redgrid/locks/count_down_latch.hpp>
+#include <redgrid/locks/lock.hpp>
+#include <redgrid/locks/rate_limiter.hpp>
+#include <redgrid/queues/blocking_queue.hpp>
+#include <redgrid/queues/queue.hpp>
+#include <redgrid/topics/topic.hpp>

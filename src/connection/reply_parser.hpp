@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <redgrid/reply.hpp>
+
+struct redisReader;
+
+namespace redgrid::detail {
+
+/// Turns a stream of RESP2 bytes into replies, with hiredis's reader.
+class ReplyParser {
+ public:
+  ReplyParser();
+  ReplyParser(const ReplyParser&) = delete;
+  ReplyParser& operator=(const ReplyParser&) = delete;
+  ~ReplyParser() = default;
+
+  /// Takes bytes from the front of `input` until a reply is whole. Null when more are needed.
+  /// The reply is valid until the next call. Throws `Errc::protocol_error`.
+  Reply* next(std::string_view& input);
+
+  /// Forgets what was read, for a new connection.
+  void reset();
+
+ private:
+  struct Free {
+    void operator()(redisReader* reader) const noexcept;
+  };
+
+  std::unique_ptr<redisReader, Free> reader_;
+  Reply reply_;
+};
+
+}  // namespace redgrid::detail

@@ -1,0 +1,120 @@
+#include "coordination/hold.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "coordination/watchdog.hpp"
+
+namespace redgrid::detail {
+namespace {
+
+constexpr Instant lapsed{};
+
+// The margin covers clocks that run at different speeds, and the time to tell the holder.
+Instant good_until(Instant asked, Nanoseconds lease) {
+  return asked + lease - std::min<Nanoseconds>(lease / 10, lease / 100 + 20ms);
+}
+
+}  // namespace
+
+Hold::Hold(Scope scope, std::optional<Lease> fixed)
+    : scope_(std::move(scope)),
+      lease_(fixed ? fixed->length : engine_of(scope_).config.lock_watchdog_timeout.milliseconds()),
+      renewed_(!fixed) {}
+
+bool Hold::held() const noexcept {
+  if (engine_of(scope_).forked()) return false;
+  // Whoever sees the time pass makes that final, so a late renewal cannot bring the hold back.
+  for (Instant until = good_until_; until != lapsed;) {
+    if (Clock::now() < until) return true;
+    if (good_until_.compare_exchange_weak(until, lapsed)) break;
+  }
+  return false;
+}
+
+bool Hold::confirm(Instant asked, Milliseconds lease) noexcept {
+  const Instant confirmed = good_until(asked, lease);
+  for (Instant until = good_until_; held();) {
+    if (until >= confirmed || good_until_.compare_exchange_weak(until, confirmed)) {
+      return until != lapsed;
+    }
+    if (until == lapsed) break;
+  }
+  return false;
+}
+
+bool Hold::begin(Instant asked) {
+  good_until_ = good_until(asked, lease_);
+  return held() && engine_of(scope_).service<Watchdog>().watch(shared_from_this(), asked);
+}
+
+void Hold::lose() noexcept {
+  Engine& engine = engine_of(scope_);
+  if (engine.forked() || ended_.exchange(true)) return;
+  const auto self = shared_from_this();
+  good_until_ = lapsed;
+  engine.service<Watchdog>().forget(*this);
+  engine.signals.post([loss = loss_]() mutable { loss.request_stop(); });
+  on_lost();
+}
+
+Pending<bool> Hold::release() {
+  const bool was_held = held() && !ended_.exchange(true);
+  if (was_held) {
+    good_until_ = lapsed;
+    engine_of(scope_).service<Watchdog>().forget(*this);
+  } else {
+    lose();
+  }
+  auto released = make_flow<bool>(scope_, {}, [self = shared_from_this(), was_held](Flow& flow) {
+    return run_release(flow, self, was_held);
+  });
+  if (was_held) released.operation().outlast_shutdown();
+  return released;
+}
+
+Task<bool> Hold::run_release(Flow& flow, std::shared_ptr<Hold> hold, bool was_held) {
+  if (was_held) {
+    const bool freed = co_await hold->give_back(flow);
+    if (freed) co_return true;
+  } else {
+    hold->clean_up();
+  }
+  flow.engine().log(LogLevel::warning,
+                    flow.target().describe() + ": the hold had been lost before it was released");
+  co_return false;
+}
+
+Pending<bool> Hold::extend(std::optional<Lease> fixed, std::stop_token stop) {
+  return make_flow<bool>(scope_, std::move(stop), [self = shared_from_this(), fixed](Flow& flow) {
+    return run_extend(flow, self, fixed);
+  });
+}
+
+Task<bool> Hold::run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optional<Lease> fixed) {
+  auto& watchdog = flow.engine().service<Watchdog>();
+  const Milliseconds lease = fixed ? fixed->length : watchdog.lease();
+  const Instant asked = Clock::now();
+  const PendingCall renewal = hold->renewal(lease);
+  const Reply& reply = co_await flow.send(renewal);
+  if (reply.integer() == 0 || !hold->confirm(asked, lease)) {
+    hold->lose();
+    co_return false;
+  }
+  if (!fixed) hold->renewed_ = true;
+  co_return true;
+}
+
+std::stop_token fired_token() {
+  std::stop_source source;
+  source.request_stop();
+  return source.get_token();
+}
+
+void check_lease(const Scope& scope, std::optional<Lease> lease) {
+  if (lease && lease->length <= 0ms) {
+    throw scope.error(Errc::invalid_argument, "a lease must be positive; leave it out for renewal");
+  }
+}
+
+}  // namespace redgrid::detail

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stop_token>
+
+#include <redgrid/locks/guard.hpp>
+
+#include "coordination/flow.hpp"
+
+namespace redgrid::detail {
+
+/// Something that this client holds in Redis under a lease: a lock, a permit, a leadership.
+///
+/// It is good until the last confirmed lease, counted from when that was asked for, is nearly
+/// over. Once it is not, it never is again.
+class Hold : public std::enable_shared_from_this<Hold> {
+ public:
+  /// `fixed` is the lease of a hold that is not to be renewed.
+  Hold(Scope scope, std::optional<Lease> fixed);
+  virtual ~Hold() = default;
+
+  [[nodiscard]] const Scope& scope() const noexcept { return scope_; }
+  /// The lease that a grant or a renewal asks for.
+  [[nodiscard]] Milliseconds lease() const noexcept { return lease_; }
+  [[nodiscard]] bool renewed() const noexcept { return renewed_; }
+
+  /// Reads the clock, so it never waits for the watchdog.
+  [[nodiscard]] bool held() const noexcept;
+  /// Fires when the hold is lost, but not when it is released.
+  [[nodiscard]] std::stop_token stop_token() const noexcept { return loss_.get_token(); }
+
+  /// Takes up a grant that was asked for at `asked`, and has it watched. False if it came too
+  /// late to be of use.
+  [[nodiscard]] bool begin(Instant asked);
+  /// Ends the hold as lost and tells its holder, unless it has ended already.
+  void lose() noexcept;
+  /// Ends the hold, and gives an operation that frees it and says whether it was still ours.
+  [[nodiscard]] Pending<bool> release();
+  /// Makes the hold last at least `fixed` from now, or without one, be renewed from now on.
+  /// The operation says whether it is still held.
+  [[nodiscard]] Pending<bool> extend(std::optional<Lease> fixed, std::stop_token stop);
+
+  /// A call that checks the owner and makes the lease last at least `lease` more. It answers 1 or
+  /// 0, and is sent on the renewal route.
+  [[nodiscard]] virtual PendingCall renewal(Milliseconds lease) const = 0;
+
+ protected:
+  /// Frees the hold in Redis; true if it was there to be freed.
+  virtual Task<bool> give_back(Flow& flow) = 0;
+  /// The same for a hold that was lost, without waiting.
+  virtual void clean_up() noexcept = 0;
+  /// Called once if the hold is lost.
+  virtual void on_lost() noexcept {}
+
+ private:
+  friend class Watchdog;
+
+  /// Notes a confirmed lease; false if the hold has lapsed meanwhile.
+  bool confirm(Instant asked, Milliseconds lease) noexcept;
+  static Task<bool> run_release(Flow& flow, std::shared_ptr<Hold> hold, bool was_held);
+  static Task<bool> run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optional<Lease> fixed);
+
+  Scope scope_;
+  Milliseconds lease_;
+  std::atomic<bool> renewed_;
+  std::stop_source loss_;
+  mutable std::atomic<Instant> good_until_{};
+  std::atomic<bool> ended_{false};
+
+  // The watchdog's, under its lock.
+  using Schedule = std::multimap<Instant, std::shared_ptr<Hold>>;
+  std::optional<Schedule::iterator> appointment_;
+  bool checking_ = false;
+};
+
+/// The token of what is not held.
+std::stop_token fired_token();
+
+/// Throws unless the lease is one that Redis can keep.
+void check_lease(const Scope& scope, std::optional<Lease> lease);
+
+}  // namespace redgrid::detail

@@ -1,0 +1,58 @@
+#include "coordination/wait_loop.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace redgrid::detail {
+namespace {
+
+// Waits on one object tend to come in runs, which then share a subscription.
+constexpr auto linger = 50ms;
+// How far past the wait's deadline an attempt may run.
+constexpr auto overtime = 500ms;
+
+}  // namespace
+
+WaitLoop::~WaitLoop() {
+  flow_.limit_calls(never);
+  if (channel_) flow_.engine().service<Subscriber>().remove(*channel_, *this, linger);
+}
+
+void WaitLoop::begin_waiting() noexcept {
+  waiting_ = true;
+  flow_.limit_calls(deadline_ + overtime);
+}
+
+Attempt WaitLoop::ride_out(const Error& error) {
+  flow_.throw_if_interrupted();
+  if (!waiting_ || !is_transient(error.errc())) throw Error(error);
+  return Attempt::refused(pause_after(flow_.engine().config.retry_delay, ++failures_));
+}
+
+Instant WaitLoop::prepare_to_sleep(const Attempt& outcome) {
+  begin_waiting();
+  if (outcome.kind_ == Attempt::Kind::refused && channel_of_ != nullptr && !channel_) {
+    channel_ = channel_of_(flow_.target());
+    flow_.engine().service<Subscriber>().add(*channel_, *this);
+  }
+  const Duration pause = std::min(outcome.pause_, flow_.engine().config.recheck_interval);
+  return std::min(deadline_, deadline_after(pause));
+}
+
+void WaitLoop::check() {
+  flow_.throw_if_interrupted();
+  if (denied_) {
+    throw flow_.scope().error(
+        Errc::permission_denied,
+        "cannot subscribe to " + quoted(channel_->name) + "; allow it in the user's ACL");
+  }
+}
+
+void WaitLoop::on_failed(const Error& cause) {
+  if (cause.errc() != Errc::permission_denied) return;
+  denied_ = true;
+  flow_.wake();
+}
+
+}  // namespace redgrid::detail

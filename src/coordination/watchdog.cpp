@@ -1,0 +1,140 @@
+#include "coordination/watchdog.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "executor/executor.hpp"
+
+namespace redgrid::detail {
+
+Watchdog::Watchdog(Engine& engine)
+    : engine_(engine),
+      lease_(engine.config.lock_watchdog_timeout.milliseconds()),
+      period_(Nanoseconds(lease_) / 3) {}
+
+bool Watchdog::watch(std::shared_ptr<Hold> hold, Instant asked) {
+  const std::scoped_lock lock(mutex_);
+  if (engine_.stopping()) return false;
+  if (!thread_.joinable()) thread_ = start_thread("redgrid-lease", [this] { run(); });
+  schedule(std::move(hold), asked + period_);
+  return true;
+}
+
+void Watchdog::forget(Hold& hold) {
+  const std::scoped_lock lock(mutex_);
+  if (hold.appointment_) schedule_.erase(*hold.appointment_);
+  hold.appointment_.reset();
+}
+
+// A hold is looked at no later than its time is up.
+void Watchdog::schedule(std::shared_ptr<Hold> hold, Instant time) {
+  time = std::min(time, hold->good_until_.load());
+  Hold& scheduled = *hold;
+  if (scheduled.appointment_) schedule_.erase(*scheduled.appointment_);
+  scheduled.appointment_ = schedule_.emplace_hint(schedule_.end(), time, std::move(hold));
+  if (time < asleep_until_) {
+    asleep_until_ = Instant();
+    changed_.notify_one();
+  }
+}
+
+void Watchdog::run() {
+  std::unique_lock lock(mutex_);
+  while (!engine_.stopping()) {
+    std::vector<std::shared_ptr<Hold>> lapsed;
+    std::vector<std::shared_ptr<Hold>> due;
+    take_due(lapsed, due);
+    if (lapsed.empty() && due.empty()) {
+      // With nothing to watch, sleeping for less than a period spares new holds a wake-up call.
+      asleep_until_ = schedule_.empty() ? Clock::now() + period_ / 2 : schedule_.begin()->first;
+      changed_.wait_until(lock, Instant(asleep_until_));
+      asleep_until_ = Instant();
+      continue;
+    }
+    lock.unlock();
+    for (const auto& hold : lapsed) {
+      if (hold->renewed() && !hold->ended_) {
+        engine_.log(LogLevel::warning, hold->scope().target->describe() +
+                                           ": lost, because its lease could not be renewed");
+      }
+      hold->lose();
+    }
+    check(due);
+    lapsed.clear();
+    due.clear();
+    lock.lock();
+  }
+}
+
+void Watchdog::take_due(std::vector<std::shared_ptr<Hold>>& lapsed,
+                        std::vector<std::shared_ptr<Hold>>& due) {
+  const Instant now = Clock::now();
+  if (schedule_.empty() || now < schedule_.begin()->first) return;
+  // Those that are nearly due go along, so that renewals come in batches.
+  const Instant soon = now + period_ / 50;
+  for (auto entry = schedule_.begin(); entry != schedule_.end() && entry->first <= soon; ++entry) {
+    const std::shared_ptr<Hold>& hold = entry->second;
+    if (!hold->held()) {
+      lapsed.push_back(hold);
+    } else if (!hold->checking_ && (hold->renewed() || entry->first < hold->good_until_.load())) {
+      hold->checking_ = true;
+      due.push_back(hold);
+    }
+  }
+  for (const auto& hold : due) schedule(hold, never);
+  // What is left over had its time extended since it was scheduled.
+  for (auto entry = schedule_.begin(); entry != schedule_.end() && entry->first <= now;) {
+    const std::shared_ptr<Hold> hold = (entry++)->second;
+    if (hold->held()) schedule(hold, never);
+  }
+}
+
+void Watchdog::check(const std::vector<std::shared_ptr<Hold>>& holds) {
+  const Instant asked = Clock::now();
+  std::vector<Ref<Call>> calls;
+  calls.reserve(holds.size());
+  for (const auto& hold : holds) {
+    const Milliseconds lease = hold->renewed() ? lease_ : 0ms;
+    const PendingCall pending = hold->renewal(lease);
+    const Ref<Call>& call = calls.emplace_back(&pending.call());
+    call->hush();
+    call->chore = true;
+    call->deadline = asked + std::min(engine_.config.timeout.nanoseconds(), period_ / 2);
+    when_done(*call, [this, hold, call = call.get(), asked, lease] {
+      on_checked(hold, *call, asked, lease);
+    });
+  }
+  if (!calls.empty()) engine_.service<Executor>().submit(calls);
+}
+
+void Watchdog::on_checked(const std::shared_ptr<Hold>& hold, const Call& call, Instant asked,
+                          Milliseconds lease) {
+  const bool answered = !call.error();
+  if (answered && (!call.reply.is_integer() || call.reply.integer() == 0)) {
+    if (!hold->ended_) {
+      engine_.log(LogLevel::warning, call.target().describe() +
+                                         ": lost, because it was deleted, evicted or taken over");
+    }
+    hold->lose();
+    return;
+  }
+  if (answered) hold->confirm(asked, lease);
+  const std::scoped_lock lock(mutex_);
+  hold->checking_ = false;
+  if (!hold->appointment_) return;
+  schedule(hold, answered ? asked + period_ : Clock::now() + period_ / 20);
+}
+
+void Watchdog::stop() {
+  std::unique_lock lock(mutex_);
+  std::vector<std::shared_ptr<Hold>> holds;
+  for (const auto& [time, hold] : schedule_) holds.push_back(hold);
+  std::thread thread = std::move(thread_);
+  changed_.notify_one();
+  lock.unlock();
+
+  for (const auto& hold : holds) hold->lose();
+  if (thread.joinable()) thread.join();
+}
+
+}  // namespace redgrid::detail

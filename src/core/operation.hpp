@@ -1,0 +1,132 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <string_view>
+#include <utility>
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+
+#include <redgrid/detail/function.hpp>
+#include <redgrid/detail/pending.hpp>
+#include <redgrid/detail/scope.hpp>
+
+#include "core/target.hpp"
+
+namespace redgrid::detail {
+
+template <class T>
+using Ref = boost::intrusive_ptr<T>;
+
+/// Work that ends exactly once, with a value or an error, on whichever thread gets there first.
+/// It is born with one reference, which its `Pending` adopts.
+class Operation {
+ public:
+  explicit Operation(Scope scope) : scope_(std::move(scope)) {}
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  virtual ~Operation() = default;
+
+  /// Begins in the background.
+  virtual void start() = 0;
+  /// Begins on this thread, which has nothing else to do. May return before the end.
+  virtual void run() { start(); }
+  virtual void cancel() = 0;
+
+  [[nodiscard]] const Scope& scope() const noexcept { return scope_; }
+  [[nodiscard]] const Target& target() const noexcept { return *scope_.target; }
+  [[nodiscard]] Engine& engine() const noexcept { return engine_of(scope_); }
+
+  /// Whether the outcome is decided, though perhaps not yet readable.
+  [[nodiscard]] bool settled() const noexcept { return has(is_settled); }
+  [[nodiscard]] bool done() const noexcept { return has(is_done); }
+  /// Null after a success. Requires `done()`.
+  [[nodiscard]] const std::exception_ptr& error() const noexcept { return error_; }
+
+  void wait();
+  /// Registers the one observer, unless the operation is done.
+  [[nodiscard]] bool observe(Observer& observer) noexcept;
+
+  /// Ends with an error, unless already settled.
+  void fail(std::exception_ptr error) noexcept;
+  void fail(Errc code, std::string_view cause) noexcept;
+
+  /// Keeps an error out of the log, because someone else will see to it.
+  void hush() noexcept { set(is_hushed); }
+  /// Lets the operation begin while the client shuts down.
+  void outlast_shutdown() noexcept { set(is_cleanup); }
+  /// Marks the operation as waiting in a batch, or no longer.
+  void hold_back(bool held) noexcept;
+
+ protected:
+  enum Flag : std::uint32_t {
+    is_settled = 1U << 0U,
+    is_done = 1U << 1U,
+    is_observed = 1U << 2U,
+    is_awaited = 1U << 3U,
+    is_abandoned = 1U << 4U,
+    is_hushed = 1U << 5U,
+    is_held_back = 1U << 6U,
+    is_cleanup = 1U << 7U,
+    // For calls.
+    is_sent = 1U << 8U,
+    is_resent = 1U << 9U,
+    is_grouped = 1U << 10U,
+  };
+
+  [[nodiscard]] bool has(Flag flag) const noexcept {
+    return (state_.load(std::memory_order_acquire) & flag) != 0;
+  }
+  /// Returns the flags as they were.
+  std::uint32_t set(Flag flag) noexcept { return state_.fetch_or(flag, std::memory_order_acq_rel); }
+  void clear(Flag flag) noexcept { state_.fetch_and(~flag, std::memory_order_acq_rel); }
+
+  /// Wins the right to decide the outcome, which `finish` must then publish.
+  [[nodiscard]] bool settle() noexcept { return (set(is_settled) & is_settled) == 0; }
+  void finish(std::exception_ptr error = nullptr) noexcept;
+
+  /// Undoes a value that nobody will claim.
+  virtual void discard() noexcept {}
+  /// Called once the outcome is readable, if the operation had joined a group.
+  virtual void tell_group() noexcept {}
+
+ private:
+  friend AnyPending;
+
+  friend void intrusive_ptr_add_ref(Operation* operation) noexcept {
+    operation->references_.fetch_add(1, std::memory_order_relaxed);
+  }
+  friend void intrusive_ptr_release(Operation* operation) noexcept {
+    if (operation->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete operation;
+  }
+
+  /// Ends an operation that may not begin.
+  [[nodiscard]] bool refuse() noexcept;
+  void dispose_unclaimed() noexcept;
+
+  Scope scope_;
+  std::atomic<std::uint32_t> references_{1};
+  std::atomic<std::uint32_t> state_{0};
+  std::exception_ptr error_;
+  Observer* observer_ = nullptr;
+  bool claimed_ = false;
+};
+
+/// Calls `then` when the operation ends, on the thread that ends it, or now if it has.
+/// For the library's own short, non-throwing steps.
+void when_done(Operation& operation, Function<void()> then);
+
+/// An `Error` itself, and `callback_failed` for any other exception.
+Error as_error(const std::exception_ptr& thrown);
+
+/// The code of an `Error`, and `callback_failed` for any other exception.
+Errc code_of(const std::exception_ptr& error) noexcept;
+
+/// Whether trying again later may help.
+constexpr bool is_transient(Errc code) {
+  return code == Errc::timeout || code == Errc::outcome_unknown || code == Errc::unreachable ||
+         code == Errc::backlog_full;
+}
+
+}  // namespace redgrid::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "executor/node.hpp"
+#include "topology/topology.hpp"
+
+namespace redgrid::detail {
+
+/// Takes each call to the server that has its key.
+class Executor final : public Service, public Router, Topology::Listener {
+ public:
+  explicit Executor(Engine& engine);
+
+  // From any thread.
+
+  /// Begins to connect. The future ends when every master has answered, or one attempt has failed.
+  std::future<void> connect();
+
+  void submit(Call& call);
+  /// Queues calls in order, each server's as one run on the first call's route.
+  void submit(std::span<const Ref<Call>> calls);
+  /// Lets a lone blocking caller do its own I/O; false if it is not alone.
+  bool run_directly(Call& call, Instant now);
+  /// Ends a receipted call that is stuck behind a blocking one, over the shared connection.
+  void overtake(Call& call, Receipt::Mode mode);
+
+  /// The node that takes the slot's writes.
+  [[nodiscard]] Node& master_of(std::uint16_t slot) const noexcept;
+  [[nodiscard]] bool clustered() const override { return owners_.size() > 1; }
+  [[nodiscard]] bool sharded_channels() const override { return sharded_channels_; }
+
+  // On the I/O thread.
+
+  void suspect_layout() override;
+
+  [[nodiscard]] bool drained() const override;
+  void close() override;
+
+ private:
+  void reroute(Request request) override;
+  void redirect(Request request, std::string_view reply, const Address& from) override;
+  void on_layout(const Layout& layout) override;
+  void on_search_failed(const Error& cause) override;
+
+  Node& node_at(const Address& address);
+  void on_node_state(const Error* failure);
+
+  Engine& engine_;
+  std::unique_ptr<Topology> topology_;
+  Layout layout_;
+  /// Holds the calls whose slot has no server yet.
+  Node nowhere_;
+  /// Never removed, so that any thread may hold one.
+  std::map<Address, std::unique_ptr<Node>> nodes_;
+  /// By slot, or one for all slots.
+  std::vector<std::atomic<Node*>> owners_;
+  std::atomic<bool> sharded_channels_{false};
+  std::optional<std::promise<void>> first_contact_;
+  bool closed_ = false;
+};
+
+}  // namespace redgrid::detail

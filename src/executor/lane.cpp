@@ -1,0 +1,396 @@
+#include "executor/lane.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace redgrid::detail {
+namespace {
+
+// A long run goes out in parts, so that the server works while the rest is being written.
+constexpr std::size_t part_bytes = std::size_t{16} * 1024;
+// How long a connection that is to be replaced may take to deliver its last replies.
+constexpr auto farewell = 250ms;
+
+constexpr Command ping{.name = "PING", .route = Route::pinned, .own_keys = true};
+
+void prepend(std::deque<Request>& to, std::deque<Request>& from) {
+  to.insert(to.begin(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+  from.clear();
+}
+
+}  // namespace
+
+Lane::Lane(Engine& engine, Router& router, std::optional<Address> address, LanePolicy policy)
+    : engine_(engine),
+      router_(router),
+      policy_(std::move(policy)),
+      timer_(engine.loop, [this] { review(); }) {
+  if (address) connection_.emplace(engine, std::move(*address), static_cast<Handler&>(*this));
+}
+
+// ---- Taking calls in
+
+void Lane::submit(std::span<const Ref<Call>> calls) {
+  const Config& config = engine_.config;
+  if ((calls_ >= config.max_backlog || bytes_ >= config.max_backlog_bytes) && !calls[0]->chore) {
+    for (const auto& call : calls) {
+      call->fail(Errc::backlog_full,
+                 "too many calls wait for the server; slow down or raise max_backlog");
+    }
+    return;
+  }
+  Request::Load load{calls.size(), 0};
+  for (const auto& call : calls) load.bytes += call->size();
+
+  std::unique_lock lock(mutex_);
+  if (closed_) {
+    lock.unlock();
+    for (const auto& call : calls) call->fail(Errc::shut_down, explain_refusal(Errc::shut_down));
+    return;
+  }
+  add_load(load);
+  inbox_.insert(inbox_.end(), calls.begin(), calls.end());
+  schedule(lock);
+}
+
+Ref<Call> Lane::send(const PendingCall& pending, Instant deadline) {
+  Ref<Call> call(&pending.call());
+  call->hush();
+  call->chore = true;
+  call->deadline = deadline;
+  submit({&call, 1});
+  return call;
+}
+
+void Lane::submit(Request request) {
+  std::unique_lock lock(mutex_);
+  if (closed_) {
+    lock.unlock();
+    request.give_up(Errc::shut_down, explain_refusal(Errc::shut_down));
+    return;
+  }
+  add_load(request.load());
+  returned_.push_back(std::move(request));
+  schedule(lock);
+}
+
+void Lane::schedule(std::unique_lock<std::mutex>& lock) {
+  if (std::exchange(scheduled_, true)) return;
+  lock.unlock();
+  engine_.loop.post([this] { pump(); });
+}
+
+void Lane::collect() {
+  std::vector<Request> returned;
+  {
+    const std::scoped_lock lock(mutex_);
+    collected_.swap(inbox_);
+    returned.swap(returned_);
+    scheduled_ = false;
+  }
+  for (Request& request : returned) {
+    next_deadline_ = Instant();
+    unsent_.push_back(std::move(request));
+  }
+  const bool clustered = router_.clustered();
+  for (Ref<Call>& call : collected_) {
+    next_deadline_ = std::min(next_deadline_, call->deadline);
+    gather(unsent_, std::move(call), clustered);
+  }
+  collected_.clear();
+  timer_.fire_by(next_deadline_);
+}
+
+void Lane::add_load(Request::Load load) noexcept {
+  calls_ += load.calls;
+  bytes_ += load.bytes;
+}
+
+void Lane::remove_load(Request::Load load) noexcept {
+  calls_ -= load.calls;
+  bytes_ -= load.bytes;
+}
+
+Lane::Requests Lane::withdraw(Requests& requests) {
+  for (const Request& request : requests) remove_load(request.load());
+  return std::exchange(requests, {});
+}
+
+// ---- Writing
+
+void Lane::pump() {
+  collect();
+  if (retired_) {
+    evacuate();
+  } else if (!connection_ || unsent_.empty()) {
+    return;
+  } else if (!connection_->ready()) {
+    connection_->open();
+  } else if (connection_->writable() && refused_.empty() && drop_connection_by_ == never) {
+    write_some();
+  }
+}
+
+void Lane::write_some() {
+  const Instant now = Clock::now();
+  if (now >= next_deadline_) expire_calls(now);
+  if (in_flight_.empty()) quiet_since_ = now;
+  wire_.sharded_channels = router_.sharded_channels();
+
+  while (!unsent_.empty() && out_.size() < part_bytes) {
+    Request request = std::move(unsent_.front());
+    unsent_.pop_front();
+    if (!request.prepare()) {
+      remove_load(request.load());
+      continue;
+    }
+    request.write(out_, wire_);
+    request.stream_end = bytes_queued_ + out_.size();
+    in_flight_.push_back(std::move(request));
+  }
+  bytes_queued_ += out_.size();
+  if (out_.size() > 0) connection_->write(out_);
+}
+
+void Lane::on_written(std::size_t bytes) {
+  // No reply is owed while the oldest request is still on its way.
+  if (!in_flight_.empty() && bytes_written_ < in_flight_.front().stream_end) {
+    quiet_since_ = Clock::now();
+  }
+  bytes_written_ += bytes;
+  if (!unsent_.empty()) pump();
+}
+
+// ---- Reading
+
+void Lane::on_traffic() { quiet_since_ = Clock::now(); }
+
+void Lane::on_reply(Reply& reply) {
+  if (policy_.on_push && policy_.on_push(reply)) return;
+  if (in_flight_.empty()) throw Error(Errc::protocol_error, "a reply came that nothing asked for");
+  if (!in_flight_.front().accept(reply)) return;
+
+  Request request = std::move(in_flight_.front());
+  in_flight_.pop_front();
+  const Verdict verdict = judge(reply);
+  if (verdict == Verdict::answered || (verdict == Verdict::denied && !request.spans_objects())) {
+    trouble_.reset();
+    remove_load(request.load());
+    request.deliver(reply);
+  } else {
+    retry(std::move(request), verdict, reply);
+  }
+  if (in_flight_.empty() && (!refused_.empty() || drop_connection_by_ != never)) {
+    timer_.fire_by(Instant());
+  }
+}
+
+void Lane::retry(Request request, Verdict verdict, Reply& reply) {
+  if (request.first().command().route == Route::pinned) {
+    if (verdict == Verdict::moved) router_.suspect_layout();
+    remove_load(request.load());
+    request.give_up(Errc::unreachable, "the server answered " + quoted(reply.error()));
+    return;
+  }
+  request.refused();
+  trouble_ = Error(Errc::timeout, "the server kept answering " + quoted(reply.error()));
+  const Instant now = Clock::now();
+  request.not_before = now + pause_after(engine_.config.retry_delay, request.refusals());
+
+  switch (verdict) {
+    case Verdict::no_script:
+      wire_.scripts.clear();
+      request.not_before = now;
+      refused_.push_back(std::move(request));
+      break;
+    case Verdict::busy:
+      refused_.push_back(std::move(request));
+      break;
+    case Verdict::denied:
+      remove_load(request.load());
+      for (Request& single : request.separate()) {
+        add_load(single.load());
+        refused_.push_back(std::move(single));
+      }
+      break;
+    case Verdict::moved:
+    case Verdict::ask:
+      // Servers that send it back and forth disagree, and get time to settle that.
+      if (constexpr unsigned hops = 4; request.refusals() % hops != 0) {
+        remove_load(request.load());
+        router_.redirect(std::move(request), reply.error(), connection_->address());
+        break;
+      }
+      [[fallthrough]];
+    default:
+      router_.suspect_layout();
+      // The address may be a name that by now stands for the new master.
+      if (verdict == Verdict::wrong_role && request.refusals() == 1) reconnect();
+      timer_.fire_by(request.not_before);
+      deferred_.push_back(std::move(request));
+  }
+}
+
+void Lane::resume_refused(Instant now) {
+  for (Request& request : withdraw(deferred_)) {
+    if (request.not_before <= now) {
+      router_.reroute(std::move(request));
+    } else {
+      timer_.fire_by(request.not_before);
+      add_load(request.load());
+      deferred_.push_back(std::move(request));
+    }
+  }
+  if (refused_.empty() || !in_flight_.empty()) return;
+  if (refused_.front().not_before <= now) {
+    prepend(unsent_, refused_);
+  } else {
+    timer_.fire_by(refused_.front().not_before);
+  }
+}
+
+// ---- The connection's life
+
+void Lane::open() {
+  if (connection_ && !retired_) connection_->open();
+}
+
+void Lane::on_ready(const ServerInfo& server) {
+  if (policy_.on_ready) policy_.on_ready(server);
+  connected_ = true;
+  trouble_.reset();
+  wire_.scripts.clear();
+  bytes_queued_ = bytes_written_ = 0;
+  quiet_since_ = Clock::now();
+  review();
+}
+
+void Lane::on_closed(const Error& cause) {
+  connected_ = false;
+  drop_connection_by_ = never;
+  Requests again;
+  for (Request& request : withdraw(in_flight_)) std::move(request).lost(cause, again);
+  for (const Request& request : again) add_load(request.load());
+  prepend(unsent_, again);
+  prepend(unsent_, refused_);
+
+  report_trouble(cause);
+  if (policy_.on_closed) policy_.on_closed(cause);
+  if (!retired_) router_.suspect_layout();
+  if (policy_.in_use()) open();
+  pump();
+}
+
+void Lane::report_trouble(const Error& cause) {
+  trouble_ = Error(Errc::unreachable, cause.what());
+  if (cause.errc() == Errc::unreachable || cause.errc() == Errc::protocol_error) return;
+  collect();
+  for (Request& request : unsent_) {
+    const Call& call = request.first();
+    if (!call.chore || call.command().route == Route::pinned) {
+      request.give_up(cause.errc(), cause.what());
+    }
+  }
+  expire_calls(Clock::now());
+}
+
+void Lane::reconnect() {
+  if (!connection_ || !connection_->ready()) return;
+  drop_connection_by_ = std::min(drop_connection_by_, Clock::now() + farewell);
+  timer_.fire_by(Instant());
+}
+
+void Lane::set_retired(bool retired) {
+  if (std::exchange(retired_, retired) == retired) return;
+  if (retired && connection_ && !connection_->ready()) connection_->close();
+  if (retired) reconnect();
+  pump();
+}
+
+void Lane::evacuate() {
+  for (Requests* requests : {&refused_, &deferred_, &unsent_}) {
+    for (Request& request : withdraw(*requests)) router_.reroute(std::move(request));
+  }
+}
+
+void Lane::close() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+  }
+  collect();
+  timer_.cancel();
+  if (connection_) connection_->close();
+  connection_.reset();
+  connected_ = false;
+  for (Requests* requests : {&in_flight_, &refused_, &deferred_, &unsent_}) {
+    for (Request& request : withdraw(*requests)) {
+      request.give_up(Errc::shut_down, explain_refusal(Errc::shut_down));
+    }
+  }
+}
+
+// ---- Time
+
+void Lane::review() {
+  const Instant now = Clock::now();
+  if (now >= next_deadline_) expire_calls(now);
+  resume_refused(now);
+  if (connection_ && connection_->ready()) timer_.fire_by(watch_connection(now));
+  pump();
+}
+
+void Lane::expire_calls(Instant now) {
+  const Error late(Errc::timeout, "no reply came within the timeout");
+  const Error& stuck = trouble_ ? *trouble_ : late;
+  Instant next = never;
+  for (Request& request : in_flight_) {
+    next = std::min(next, request.expire(now, late.errc(), late.what()));
+  }
+  for (Requests* requests : {&refused_, &deferred_, &unsent_}) {
+    for (Request& request : *requests) {
+      next = std::min(next, request.expire(now, stuck.errc(), stuck.what()));
+    }
+    std::erase_if(*requests, [&](const Request& request) {
+      const bool spent = !request.needed(now);
+      if (spent) remove_load(request.load());
+      return spent;
+    });
+  }
+  // The longer the backlog, the less often it is walked.
+  next_deadline_ = std::max(next, now + static_cast<Nanoseconds::rep>(calls_) * 200ns);
+}
+
+// Drops a connection that is dead, unused or to be replaced. Returns when to look again.
+Instant Lane::watch_connection(Instant now) {
+  const Config& config = engine_.config;
+  if (drop_connection_by_ != never) {
+    if (!in_flight_.empty() && now < drop_connection_by_) return drop_connection_by_;
+    connection_->fail(Error(Errc::unreachable, "the server's role or address has changed"));
+    return never;
+  }
+  const Nanoseconds patience = policy_.patience.value_or(config.timeout.nanoseconds());
+  if (!in_flight_.empty()) {
+    const Instant limit = std::max(quiet_since_ + patience, in_flight_.front().latest_deadline());
+    if (now < limit) return std::min(limit, now + patience);
+    connection_->fail(Error(Errc::unreachable, "the server has gone silent"));
+    return never;
+  }
+
+  const Nanoseconds heartbeat = config.heartbeat_interval.nanoseconds();
+  if (!policy_.in_use()) {
+    const Instant limit = quiet_since_ + config.idle_timeout.nanoseconds();
+    if (now < limit || !idle()) return std::max(std::min(limit, now + heartbeat), now + 1ms);
+    connection_->close();
+    connected_ = false;
+    return never;
+  }
+  if (now < quiet_since_ + heartbeat) return quiet_since_ + heartbeat;
+  send(CallBuilder(make_scope(engine_, plain_command, {}), ping).build(), now + patience);
+  return now + std::min(heartbeat, patience);
+}
+
+}  // namespace redgrid::detail

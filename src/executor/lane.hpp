@@ -1,0 +1,139 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "connection/connection.hpp"
+#include "executor/request.hpp"
+
+namespace redgrid::detail {
+
+class Lane;
+
+/// What a lane asks of whoever knows the other servers. Called on the I/O thread.
+class Router {
+ public:
+  /// Sends a request wherever it now belongs.
+  virtual void reroute(Request request) = 0;
+  /// Follows a MOVED or ASK from the server at `from`.
+  virtual void redirect(Request request, std::string_view reply, const Address& from) = 0;
+  /// Reports a sign that the layout has changed.
+  virtual void suspect_layout() = 0;
+
+  [[nodiscard]] virtual bool clustered() const = 0;
+  [[nodiscard]] virtual bool sharded_channels() const = 0;
+
+ protected:
+  ~Router() = default;
+};
+
+/// How a lane is used.
+struct LanePolicy {
+  /// Whether an unused connection is kept, and so needs a heartbeat. Else it is closed when idle.
+  Function<bool()> in_use = [] { return false; };
+  /// The least time for which a server that owes a reply may be silent.
+  std::optional<Nanoseconds> patience{};
+  /// Takes a reply that answers no request; false if this is none.
+  Function<bool(const Reply&)> on_push{};
+  /// Hears of each new connection, and may refuse it by throwing an `Error`.
+  Function<void(const ServerInfo&)> on_ready{};
+  /// Hears of each failed attempt and each connection that ends.
+  Function<void(const Error&)> on_closed{};
+};
+
+/// One pipelined connection and the calls that wait for it: it merges them, writes them in order,
+/// matches the replies, retries, and ends each call by its deadline.
+class Lane final : Connection::Handler {
+ public:
+  /// A lane without an address only holds calls until it is retired.
+  Lane(Engine& engine, Router& router, std::optional<Address> address, LanePolicy policy);
+
+  // From any thread.
+
+  /// Queues calls as a run that nothing comes between.
+  void submit(std::span<const Ref<Call>> calls);
+  /// Queues a call about the connection itself, whose error is not logged.
+  Ref<Call> send(const PendingCall& pending, Instant deadline);
+  /// Queues a request that has been elsewhere, ahead of new calls.
+  void submit(Request request);
+  /// Whether no call is queued or unanswered.
+  [[nodiscard]] bool idle() const noexcept { return calls_ == 0; }
+  [[nodiscard]] bool connected() const noexcept { return connected_; }
+
+  // On the I/O thread.
+
+  /// Connects without waiting for a call.
+  void open();
+  /// While retired, the lane passes its calls on to the router and keeps no connection.
+  void set_retired(bool retired);
+  /// Replaces the connection once its replies are in.
+  void reconnect();
+  /// Names the cause in the errors of calls that wait in vain, and ends them if it will last.
+  void report_trouble(const Error& cause);
+  /// Ends every call, for good.
+  void close();
+
+ private:
+  using Requests = std::deque<Request>;
+
+  void on_ready(const ServerInfo& server) override;
+  void on_reply(Reply& reply) override;
+  void on_traffic() override;
+  void on_written(std::size_t bytes) override;
+  void on_closed(const Error& cause) override;
+
+  void schedule(std::unique_lock<std::mutex>& lock);
+  void pump();
+  void collect();
+  void write_some();
+  void retry(Request request, Verdict verdict, Reply& reply);
+  void resume_refused(Instant now);
+  void evacuate();
+
+  void review();
+  void expire_calls(Instant now);
+  Instant watch_connection(Instant now);
+
+  void add_load(Request::Load load) noexcept;
+  void remove_load(Request::Load load) noexcept;
+  /// Takes every request out of `requests`, and out of the backlog.
+  Requests withdraw(Requests& requests);
+
+  Engine& engine_;
+  Router& router_;
+  LanePolicy policy_;
+  std::optional<Connection> connection_;
+
+  std::mutex mutex_;  // guards this group
+  std::vector<Ref<Call>> inbox_;
+  std::vector<Request> returned_;
+  bool scheduled_ = false;
+  bool closed_ = false;
+
+  std::atomic<std::size_t> calls_{0};
+  std::atomic<std::size_t> bytes_{0};
+  std::atomic<bool> connected_{false};
+
+  std::vector<Ref<Call>> collected_;
+  Requests unsent_;
+  Requests in_flight_;
+  Requests refused_;   // by a busy server: they hold up the lane, to keep their order
+  Requests deferred_;  // each waits by itself, and is then routed anew
+  WriteBuffer out_;
+  WireState wire_;
+  std::size_t bytes_queued_ = 0;
+  std::size_t bytes_written_ = 0;
+
+  Timer timer_;
+  Instant next_deadline_ = never;
+  Instant quiet_since_{};
+  Instant drop_connection_by_ = never;
+  std::optional<Error> trouble_;
+  bool retired_ = false;
+};
+
+}  // namespace redgrid::detail

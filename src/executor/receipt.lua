@@ -1,0 +1,15 @@
+-- Runs an action at most once, however many copies of the request arrive.
+-- The last key is the receipt. ARGV[1] is the mode: first, again or recover.
+-- The action returns false, having changed nothing, or a value for the caller.
+local function once(action)
+  local receipt, mode = KEYS[#KEYS], ARGV[1]
+  local stored = redis.call('get', receipt)
+  if stored then
+    return cmsgpack.unpack(stored)
+  end
+  local answer = mode ~= 'recover' and action()
+  if answer or mode ~= 'first' then
+    redis.call('set', receipt, cmsgpack.pack(answer), 'px', '300000')
+  end
+  return answer
+end

@@ -1,0 +1,68 @@
+#include "executor/server_error.hpp"
+
+#include <array>
+#include <string>
+
+#include "core/text.hpp"
+
+namespace redgrid::detail {
+namespace {
+
+bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+struct Refusal {
+  std::string_view start;
+  std::string_view wording;
+  Verdict verdict;
+};
+
+// The wording counts too: a user's script may write and then raise a BUSY of its own.
+constexpr std::array refusals{
+    Refusal{"NOSCRIPT ", "No matching script", Verdict::no_script},
+    Refusal{"LOADING ", " is loading", Verdict::busy},
+    Refusal{"BUSY ", " is busy running", Verdict::busy},
+    Refusal{"MASTERDOWN ", "Link with", Verdict::wrong_role},
+    // Redis 6.2 wraps this one when a script's first write raises it.
+    Refusal{"", "READONLY You can't write against a read only", Verdict::wrong_role},
+    Refusal{"TRYAGAIN ", "Multiple keys", Verdict::try_again},
+    Refusal{"CLUSTERDOWN ", "", Verdict::try_again},
+    Refusal{"MOVED ", ":", Verdict::moved},
+    Refusal{"ASK ", ":", Verdict::ask},
+    Refusal{"NOPERM ", "", Verdict::denied},
+};
+
+}  // namespace
+
+Verdict judge(const Reply& reply) {
+  if (!reply.is_error()) return Verdict::answered;
+  for (const Refusal& refusal : refusals) {
+    if (reply.error().starts_with(refusal.start) && mentions(reply.error(), refusal.wording)) {
+      return refusal.verdict;
+    }
+  }
+  return Verdict::answered;
+}
+
+Error interpret(std::string_view reply) {
+  const std::string rest(reply.substr(reply.find(' ') + 1));
+  if (reply.starts_with("NOTCONFIGURED ")) return {Errc::not_configured, rest};
+  if (reply.starts_with("BADARG ")) return {Errc::invalid_argument, rest};
+  if (mentions(reply, "WRONGTYPE ")) {
+    return {Errc::wrong_type,
+            "the key holds another kind of object; use another name or delete it"};
+  }
+  const std::string answer = "the server answered " + quoted(reply);
+  if (reply.starts_with("NOPERM ") || mentions(reply, "user executing the script") ||
+      mentions(reply, "ACL failure in script")) {
+    return {Errc::permission_denied, answer + "; allow it in the user's ACL"};
+  }
+  if (reply.starts_with("NOAUTH ")) return {Errc::auth_failed, answer};
+  if (reply.starts_with("CROSSSLOT ")) {
+    return {Errc::invalid_argument, answer + "; give the names one {hash tag}"};
+  }
+  return {Errc::server_error, answer};
+}
+
+}  // namespace redgrid::detail

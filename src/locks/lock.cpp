@@ -1,0 +1,213 @@
+#include <utility>
+
+#include <redgrid/locks/lock.hpp>
+
+#include "coordination/wait_loop.hpp"
+#include "locks/force_unlock.lua.hpp"
+#include "locks/local_line.hpp"
+#include "locks/lock_steps.lua.hpp"
+#include "locks/renew.lua.hpp"
+
+namespace redgrid::detail::lock {
+namespace {
+
+// One script for every step, so that takes and releases of different locks merge.
+constexpr Command step{.script = &lua::lock_steps,
+                       .effect = Effect::idempotent,
+                       .merge = Merge::any_keys,
+                       .split = Split::element,
+                       .takes_publish_verb = true};
+constexpr Command renew{.script = &lua::renew,
+                        .effect = Effect::idempotent,
+                        .merge = Merge::any_keys,
+                        .split = Split::element,
+                        .route = Route::renewal};
+constexpr Command force{.script = &lua::force_unlock, .takes_publish_verb = true};
+constexpr Command exists{.name = "EXISTS", .effect = Effect::master_read};
+
+Channel channel_of(const Target& target) {
+  return {Channel::Type::automatic, target.prefixed("redisson_lock__channel")};
+}
+
+LocalLines& lines_of(const Scope& scope) { return engine_of(scope).service<LocalLines>(); }
+
+/// One hold of a plain lock, under an owner id that is never used again.
+class LockHold final : public Hold {
+ public:
+  LockHold(const Scope& scope, std::optional<Lease> fixed)
+      : Hold(scope, fixed), owner_(engine_of(scope).unique_id()) {}
+
+  /// Asks once. Returns nothing if the lock is now held, and else the rest of its holder's lease.
+  Task<std::optional<Duration>> take(Flow& flow) {
+    const Instant asked = Clock::now();
+    const PendingCall pending = CallBuilder(scope(), step)
+                                    .key(tombstone())
+                                    .arg("take")
+                                    .arg(owner_)
+                                    .arg(lease().count())
+                                    .build();
+    std::int64_t answer = 0;
+    try {
+      answer = (co_await flow.send(pending)).integer();
+    } catch (const Error& error) {
+      if (error.errc() == Errc::outcome_unknown || pending.call().resent()) clean_up();
+      throw;
+    }
+    copy_at_large_ = pending.call().resent();
+    if (answer == 0 && begin(asked)) co_return std::nullopt;
+
+    if (answer == 0 || copy_at_large_) clean_up();
+    if (answer == 0) throw scope().error(Errc::timeout, "the grant took longer than its lease");
+    co_return answer < 0 ? Duration::forever() : Milliseconds(answer + 1);
+  }
+
+  [[nodiscard]] PendingCall renewal(Milliseconds length) const override {
+    return CallBuilder(scope(), renew).arg(owner_).arg(length.count()).build();
+  }
+
+ private:
+  Task<bool> give_back(Flow& flow) override {
+    LocalLines& lines = lines_of(scope());
+    const auto successor = lines.begin_release(*this, !copy_at_large_);
+    const auto next = successor
+                          ? std::make_shared<LockHold>(successor->flow->scope(), successor->lease)
+                          : nullptr;
+    const Instant asked = Clock::now();
+    const PendingCall pending = next ? passing_to(*next) : freeing(copy_at_large_);
+    pending.call().chore = true;
+
+    std::int64_t answer = -1;
+    try {
+      answer = (co_await flow.send_to_the_end(pending)).integer();
+    } catch (const Error&) {
+      clean_up();
+      if (next) next->clean_up();
+      lines.end_release(*this, successor.get(), {}, 0);
+      throw;
+    }
+
+    Grant grant;
+    if (next && answer >= 0) {
+      if (next->begin(asked)) {
+        grant = Grant(next);
+      } else {
+        next->clean_up();
+      }
+    }
+    lines.end_release(*this, successor.get(), std::move(grant), rivals_among(answer));
+    // A resend finds the lock gone if the first copy freed it.
+    co_return answer >= 0 || pending.call().resent();
+  }
+
+  void clean_up() noexcept override {
+    PendingCall pending = freeing(true);
+    pending.operation().hush();  // the lease runs out anyway
+    send_chore(std::move(pending), std::max<Nanoseconds>(lease(), scope().timeout));
+  }
+
+  void on_lost() noexcept override { lines_of(scope()).lost(*this); }
+
+  [[nodiscard]] std::string tombstone() const {
+    return scope().target->prefixed("redgrid_tombstone").append(1, ':').append(owner_);
+  }
+
+  [[nodiscard]] PendingCall freeing(bool for_good) const {
+    CallBuilder call(scope(), step);
+    if (for_good) call.key(tombstone());
+    return call.arg(for_good ? "bury" : "free")
+        .arg(owner_)
+        .arg(channel_of(*scope().target).name)
+        .build();
+  }
+
+  [[nodiscard]] PendingCall passing_to(const LockHold& next) const {
+    return CallBuilder(scope(), step)
+        .arg("pass")
+        .arg(owner_)
+        .arg(next.owner_)
+        .arg(next.lease().count())
+        .build();
+  }
+
+  [[nodiscard]] std::int64_t rivals_among(std::int64_t subscribers) const {
+    if (subscribers <= 0) return 0;
+    const bool own =
+        engine_of(scope()).service<Subscriber>().subscribed(channel_of(*scope().target));
+    return subscribers - (own ? 1 : 0);
+  }
+
+  std::string owner_;
+  /// Whether a copy of the take was lost with its connection, and so may still arrive.
+  bool copy_at_large_ = false;
+};
+
+/// One caller's wait for the lock.
+class Contender {
+ public:
+  Contender(Flow& flow, Instant deadline, std::optional<Lease> lease)
+      : lines_(lines_of(flow.scope())),
+        waiter_(std::make_shared<LocalLines::Waiter>(flow, lease)),
+        loop_(flow, deadline, channel_of) {}
+  Contender(const Contender&) = delete;
+  Contender& operator=(const Contender&) = delete;
+  ~Contender() { lines_.leave(*waiter_); }
+
+  Task<Grant> win() {
+    co_await loop_.run(*this);
+    co_return std::move(grant_);
+  }
+
+  Task<Attempt> operator()() {
+    LocalLines::Turn turn = lines_.turn(waiter_, loop_.expired());
+    if (const auto* sleep = std::get_if<Attempt>(&turn)) co_return *sleep;
+    if (auto* passed = std::get_if<Grant>(&turn)) {
+      grant_ = std::move(*passed);
+      co_return Attempt::done();
+    }
+    Flow& flow = *waiter_->flow;
+    const auto hold = std::make_shared<LockHold>(flow.scope(), waiter_->lease);
+    const std::optional<Duration> rest = co_await hold->take(flow);
+    if (rest) co_return lines_.refused(*waiter_, *rest);
+    grant_ = Grant(hold);
+    lines_.granted(hold);
+    co_return Attempt::done();
+  }
+
+ private:
+  LocalLines& lines_;
+  std::shared_ptr<LocalLines::Waiter> waiter_;
+  WaitLoop loop_;
+  Grant grant_;
+};
+
+Task<Grant> contend(Flow& flow, Instant deadline, std::optional<Lease> lease) {
+  Contender contender(flow, deadline, lease);
+  co_return co_await contender.win();
+}
+
+Pending<Grant> acquire(const Scope& scope, LockTerms terms) {
+  return make_flow<Grant>(scope, std::move(terms.stop),
+                          [deadline = deadline_after(terms.wait), lease = terms.lease](Flow& flow) {
+                            return contend(flow, deadline, lease);
+                          });
+}
+
+Task<bool> force_open(Flow& flow) {
+  const Scope& scope = flow.scope();
+  // Our own holder is told first, so that it does not believe itself safe beside the next one.
+  if (const auto holder = lines_of(scope).holder(scope.target->key)) holder->lose();
+  const PendingCall pending = CallBuilder(scope, force).arg(channel_of(*scope.target).name).build();
+  co_return (co_await flow.send(pending)).integer() != 0;
+}
+
+}  // namespace
+
+constexpr Kind kind{"RLock"};
+
+constexpr LockProtocol protocol{
+    .acquire = acquire,
+    .force_unlock = [](const Scope& scope) { return make_flow<bool>(scope, {}, force_open); },
+    .is_locked = [](const Scope& scope) { return CallBuilder(scope, exists).build(); },
+};
+
+}  // namespace redgrid::detail::lock

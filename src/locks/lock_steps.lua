@@ -1,0 +1,58 @@
+-- Takes, passes and frees plain locks. Every step may be repeated.
+-- ARGV[1] is the publish command. Then come the steps, each with its keys and its answer:
+--   take OWNER LEASE        lock, tombstone  0 if granted, else the holder's time to live or -1
+--   pass OWNER NEXT LEASE   lock             0 if NEXT holds the lock, else -1
+--   free OWNER CHANNEL      lock             the clients that were told, or -1 if not OWNER's
+--   bury OWNER CHANNEL      lock, tombstone  as free; the tombstone then refuses OWNER's late take
+local try, answers, k, a = redis.pcall, {}, 1, 2
+
+local function failed(answer)
+  return type(answer) == 'table'
+end
+
+local function grant(lock, owner, lease)
+  local added = try('hset', lock, owner, '1')
+  if failed(added) then
+    return added
+  end
+  redis.call('pexpire', lock, lease)
+  return 0
+end
+
+local function held_by(lock, owner, otherwise)
+  local held = try('hexists', lock, owner)
+  return failed(held) and held or held == 1 and 0 or otherwise
+end
+
+while ARGV[a] do
+  local step, lock, owner, answer = ARGV[a], KEYS[k], ARGV[a + 1], nil
+  if step == 'take' then
+    if redis.call('exists', lock, KEYS[k + 1]) == 0 then
+      answer = grant(lock, owner, ARGV[a + 2])
+    else
+      local left = redis.call('pttl', lock)
+      answer = held_by(lock, owner, left == -1 and -1 or math.max(left, 1))
+    end
+    k, a = k + 2, a + 3
+  else
+    local removed = try('hdel', lock, owner)
+    if failed(removed) then
+      answer = removed
+    elseif step == 'pass' then
+      answer = removed == 1 and grant(lock, ARGV[a + 2], ARGV[a + 3]) or held_by(lock, ARGV[a + 2], -1)
+    else
+      answer = removed == 1 and try(ARGV[1], ARGV[a + 2], '0') or -1
+    end
+    if step == 'bury' then
+      k = k + 1
+      try('set', KEYS[k], '1', 'px', '300000')
+    end
+    k, a = k + 1, a + (step == 'pass' and 4 or 3)
+  end
+  -- On a replica no step has changed anything, so all of them can go to the master.
+  if failed(answer) and string.find(answer.err, 'READONLY', 1, true) then
+    return answer
+  end
+  answers[#answers + 1] = answer
+end
+return answers

@@ -1,0 +1,77 @@
+#include <memory>
+#include <utility>
+#include <variant>
+
+#include "coordination/callback_gate.hpp"
+#include "queues/queue_wait.hpp"
+
+namespace redgrid::detail::queue {
+namespace {
+
+using Gate = CallbackGate<Function<void(Taken&)>>;
+
+// After an error that will probably recur, such as an element that cannot be decoded.
+constexpr auto pause = 1s;
+
+Task<std::monostate> pump(Flow& flow, std::shared_ptr<Gate> gate) {
+  const std::vector<Scope> lists(1, flow.scope());
+  while (!flow.interrupted()) {
+    Taken taken;
+    std::optional<Error> failure;
+    try {
+      taken = co_await await_pop(flow, lists, poll, never);
+    } catch (const Error& error) {
+      failure = error;
+    }
+    if (flow.interrupted()) break;
+
+    co_await flow.to_user_thread();
+    if (failure) gate->report(*failure);
+    if (failure || !gate->call(taken)) {
+      const bool again_at_once = !failure && taken.decoded;
+      taken = {};
+      const Instant until = again_at_once ? Instant() : Clock::now() + pause;
+      while (!flow.interrupted() && Clock::now() < until) co_await flow.sleep_until(until);
+    }
+  }
+  co_return std::monostate();
+}
+
+class Consumer final : public Feed {
+ public:
+  Consumer(const Scope& scope, std::shared_ptr<Gate> gate)
+      : gate_(std::move(gate)),
+        pump_(make_flow<std::monostate>(scope, {},
+                                        [gate = gate_](Flow& flow) { return pump(flow, gate); })) {
+    pump_.start();
+  }
+
+  ~Consumer() override {
+    if (pump_.operation().engine().forked()) return;
+    pump_.cancel();
+    gate_->close();
+    // Until then it might still take an element and put it back.
+    if (!gate_->inside() && EventLoop::current() == nullptr) pump_.wait();
+  }
+
+ private:
+  std::shared_ptr<Gate> gate_;
+  Pending<std::monostate> pump_;
+};
+
+}  // namespace
+
+Pending<std::unique_ptr<Feed>> consume(const Scope& scope, Function<void(Taken&)> consume,
+                                       ErrorHandler on_error) {
+  auto gate = hold_user_code(
+      engine_of(scope), std::make_unique<Gate>(scope, std::move(consume), std::move(on_error)));
+  return make_flow<std::unique_ptr<Feed>>(
+      scope, {}, [gate = std::move(gate)](Flow& flow) -> Task<std::unique_ptr<Feed>> {
+        // Fails like any call if the server is away or the key is no list.
+        const PendingCall probe = CallBuilder(flow.scope(), size).build();
+        co_await flow.send(probe);
+        co_return std::make_unique<Consumer>(flow.scope(), gate);
+      });
+}
+
+}  // namespace redgrid::detail::queue

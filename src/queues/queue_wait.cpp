@@ -1,0 +1,116 @@
+#include "queues/queue_wait.hpp"
+
+#include <list>
+#include <utility>
+
+#include "coordination/wait_loop.hpp"
+#include "queues/queue_watch.hpp"
+
+namespace redgrid::detail::queue {
+namespace {
+
+/// One caller's wait for an element. No pop is ever abandoned: it is heard out, or made harmless.
+class Taker {
+ public:
+  Taker(Flow& flow, std::vector<Scope> lists, MakePop make_pop, Instant deadline)
+      : flow_(flow), make_pop_(std::move(make_pop)), loop_(flow, deadline) {
+    for (Scope& list : lists) places_.emplace_back(flow, std::move(list));
+  }
+
+  Task<Taken> take() {
+    co_await loop_.run(*this);
+    co_return std::move(taken_);
+  }
+
+  Task<Attempt> operator()() {
+    for (auto& place : places_) {
+      PendingCall pop = make_pop_(place.list());
+      const bool rides = may_ride() && place.watch_then(pop, loop_.deadline());
+      const Reply* popped = nullptr;
+      if (rides) {
+        popped = co_await ride(pop);
+      } else {
+        popped = &co_await flow_.send_to_the_end(pop);
+      }
+      if (!popped->is_nil()) {
+        taken_.pop = std::move(pop);
+        co_return Attempt::done();
+      }
+      if (rides) {
+        flow_.throw_if_interrupted();
+        // A pop that was overtaken has had the last word. Else it is time for the next block.
+        if (loop_.expired() && overtaken_) co_return Attempt::done();
+        co_return Attempt::refused(Duration());
+      }
+    }
+    for (auto& place : places_) {
+      if (!loop_.expired()) place.watch(loop_.deadline());
+    }
+    co_return Attempt::queued();
+  }
+
+ private:
+  // A pop that rides behind the blocking command saves a round trip. While the server is away an
+  // ordinary one goes instead, so that a first attempt fails in the usual time.
+  [[nodiscard]] bool may_ride() const {
+    return places_.size() == 1 && !loop_.expired() &&
+           executor().master_of(flow_.target().slot).main().connected();
+  }
+
+  Task<const Reply*> ride(const PendingCall& pop) {
+    loop_.begin_waiting();
+    Call& call = pop.call();
+    when_done(call, [flow = Ref<Flow>(&flow_)] { flow->wake(); });
+    while (!call.done() && !loop_.expired() && !flow_.interrupted()) {
+      co_await flow_.sleep_until(loop_.deadline());
+    }
+    // The pop may run at any moment. A copy of it over the shared connection decides the matter.
+    overtaken_ = !call.done();
+    if (overtaken_) {
+      executor().overtake(call,
+                          flow_.interrupted() ? Receipt::Mode::recover : Receipt::Mode::again);
+      co_await flow_.outwait(call, Clock::now() + flow_.scope().timeout);
+    }
+    pop.throw_if_failed();
+    co_return &pop.value();
+  }
+
+  [[nodiscard]] Executor& executor() const { return flow_.engine().service<Executor>(); }
+
+  Flow& flow_;
+  MakePop make_pop_;
+  std::list<QueueWatches::Place> places_;
+  WaitLoop loop_;
+  Taken taken_;
+  bool overtaken_ = false;
+};
+
+Pending<Taken> wait_for_pop(std::vector<Scope> lists, MakePop make_pop, Duration wait,
+                            std::stop_token stop) {
+  Scope first = lists.front();
+  return make_flow<Taken>(std::move(first), std::move(stop),
+                          [lists = std::move(lists), make_pop = std::move(make_pop),
+                           deadline = deadline_after(wait)](Flow& flow) mutable {
+                            return await_pop(flow, std::move(lists), std::move(make_pop), deadline);
+                          });
+}
+
+}  // namespace
+
+Task<Taken> await_pop(Flow& flow, std::vector<Scope> lists, MakePop make_pop, Instant deadline) {
+  Taker taker(flow, std::move(lists), std::move(make_pop), deadline);
+  co_return co_await taker.take();
+}
+
+Pending<Taken> take(std::vector<Scope> queues, Duration wait, std::stop_token stop) {
+  return wait_for_pop(std::move(queues), poll, wait, std::move(stop));
+}
+
+Pending<Taken> move_last(const Scope& scope, const Scope& destination, Duration wait,
+                         std::stop_token stop) {
+  return wait_for_pop(
+      {scope}, [destination](const Scope& source) { return move_last(source, destination); }, wait,
+      std::move(stop));
+}
+
+}  // namespace redgrid::detail::queue

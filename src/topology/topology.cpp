@@ -1,0 +1,27 @@
+#include "topology/topology.hpp"
+
+namespace redgrid::detail {
+namespace {
+
+/// Servers whose roles are given in the settings.
+class FixedTopology final : public Topology {
+ public:
+  FixedTopology(const Config& config, Listener& listener) : config_(config), listener_(listener) {}
+
+  void refresh() override {
+    const auto& addresses = config_.addresses;
+    listener_.on_layout({{Shard{addresses.front(), {addresses.begin() + 1, addresses.end()}}}});
+  }
+
+ private:
+  const Config& config_;
+  Listener& listener_;
+};
+
+}  // namespace
+
+std::unique_ptr<Topology> Topology::make(Engine& engine, Listener& listener) {
+  return std::make_unique<FixedTopology>(engine.config, listener);
+}
+
+}  // namespace redgrid::detail
