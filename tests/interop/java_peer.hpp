@@ -120,7 +120,8 @@ struct ClientOptions {
   Jvm* jvm = nullptr;
 };
 
-/// A `RedissonClient`. Its end interrupts its threads, and shuts it down.
+/// A `RedissonClient`. Its end interrupts its threads, and shuts it down. If a queue call
+/// was blocked, Redisson may reconnect meanwhile and leave that one idle socket open.
 class Client : public Object {
  public:
   explicit Client(const std::string& url, const ClientOptions& options = {});

@@ -131,8 +131,16 @@ TEST_F(JavaPeer, AppliesOptions) {
   EXPECT_GT(server.command({"TTL", "app:lock"}).integer(), 3000);
 }
 
-TEST_F(JavaPeer, EndsAClientsCallsAndConnectionsWithIt) {
+TEST_F(JavaPeer, EndsAClientsConnectionsWithIt) {
   const std::string before = server.info("connected_clients");
+  {
+    const Client other(server.url());
+    EXPECT_TRUE(testing::eventually([&] { return server.info("connected_clients") != before; }));
+  }
+  EXPECT_TRUE(testing::eventually([&] { return server.info("connected_clients") == before; }));
+}
+
+TEST_F(JavaPeer, EndsAClientsBlockedCallsWithIt) {
   const Pending taken = [&] {
     const Client other(server.url());
     Pending take = other.get("getBlockingQueue", "jobs").start("take");
@@ -140,7 +148,7 @@ TEST_F(JavaPeer, EndsAClientsCallsAndConnectionsWithIt) {
     return take;
   }();
   EXPECT_THROW(taken.get(), Exception);
-  EXPECT_TRUE(testing::eventually([&] { return server.info("connected_clients") == before; }));
+  EXPECT_TRUE(testing::eventually([&] { return server.info("blocked_clients") == "0"; }));
 }
 
 TEST_F(JavaPeer, KilledJvmLeavesItsLockAndFailsItsCalls) {

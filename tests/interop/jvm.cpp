@@ -14,7 +14,9 @@ std::vector<std::string> command_line() {
           "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx512m",
           // The JVM's warnings would otherwise go to the output, among the replies.
           "-Xlog:disable", "-Xlog:all=warning:stderr",
-          "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp",
+          "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+          // Netty now and then complains of a task that a client's shutdown turned away.
+          "-Dorg.slf4j.simpleLogger.log.io.netty.util.concurrent.DefaultPromise=off", "-cp",
           peer + "/classes:" + peer + "/dependency/*", "redgrid.peer.Main"};
 }
 
