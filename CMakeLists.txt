@@ -26,7 +26,7 @@ if(REDGRID_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
-if(REDGRID_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples)
+if(REDGRID_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 

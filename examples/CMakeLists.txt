@@ -1,0 +1,16 @@
+add_library(tour_stage OBJECT stage.cpp)
+target_link_libraries(tour_stage PUBLIC redgrid::redgrid redgrid::testing fmt::fmt)
+redgrid_warnings(tour_stage)
+
+# Each tour*.cpp is a program that `./dev demo` can run. It checks its own results.
+file(GLOB tours CONFIGURE_DEPENDS tour*.cpp)
+foreach(source IN LISTS tours)
+  cmake_path(GET source STEM tour)
+  add_executable(${tour} ${source})
+  target_link_libraries(${tour} PRIVATE tour_stage)
+  redgrid_warnings(${tour})
+  if(REDGRID_BUILD_TESTS)
+    add_test(NAME examples.${tour} COMMAND ${tour})
+    set_tests_properties(examples.${tour} PROPERTIES TIMEOUT 300)
+  endif()
+endforeach()
