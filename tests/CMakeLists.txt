@@ -23,8 +23,8 @@ function(redgrid_test name)
   endforeach()
 endfunction()
 
-set(every_deployment single)
-set(java_deployments single)
+set(every_deployment single sentinel cluster tls)
+set(java_deployments single cluster)
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)

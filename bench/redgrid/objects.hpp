@@ -15,7 +15,11 @@ using Map = redgrid::RMap<std::string, std::string>;
 using Queue = redgrid::RBlockingQueue<std::string>;
 
 /// A new client with the default settings.
-inline redgrid::Client connect(const Run& run) { return redgrid::Client(run.setup().url()); }
+inline redgrid::Client connect(const Run& run) {
+  auto config = redgrid::Config::from_url(run.setup().url());
+  if (run.setup().cluster) config.mode = redgrid::Mode::cluster;
+  return redgrid::Client(config);
+}
 
 /// One for each of the row's clients.
 inline std::vector<redgrid::Client> connect_all(const Run& run) {

@@ -3,7 +3,10 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,23 +50,94 @@ class Secret {
   std::string text_;
 };
 
+/// A login. An empty user name is the default user.
+struct Credentials {
+  std::string username;
+  Secret password;
+};
+
+/// Gives the login for a new connection. It runs on a thread of its own, and may block or throw.
+using CredentialsSource = std::function<Credentials(const Address& server)>;
+
 /// A pause that doubles from `first` to `longest`, each time cut at random by up to a half.
 struct Backoff {
   Duration first;
   Duration longest;
 };
 
+/// How the servers are arranged, and so what `Config::addresses` lists.
+enum class Mode {
+  single,          ///< The one server.
+  sentinel,        ///< Some of the Sentinels.
+  cluster,         ///< Some of the cluster's nodes.
+  master_replica,  ///< The master, then its replicas. Their roles never change.
+  replicated,      ///< A master and its replicas in any order. Each is asked for its role.
+};
+
+/// Where plain reads go. One that decides a write, a wait or a lock's state goes to the master.
+enum class ReadFrom {
+  master,
+  replica,  ///< The replicas in turn, or the master while none is reachable.
+  any,      ///< The master and the replicas in turn.
+};
+
+/// Whether a cluster's internal channels are sharded. Java clients must agree.
+enum class ShardedChannels {
+  automatic,  ///< From Redis 7 on, as in Redisson.
+  on,
+  off,
+};
+
+/// The settings of `Mode::sentinel`.
+struct SentinelConfig {
+  /// The name under which the Sentinels know the master.
+  std::string master_name;
+  /// The Sentinels' own login. The servers' login is never sent to them.
+  std::string username{};
+  Secret password{};
+  CredentialsSource credentials{};
+  /// Whether to use the other Sentinels that the listed ones know.
+  bool discover = true;
+};
+
+/// How to use TLS, with every server and Sentinel.
+struct TlsConfig {
+  /// What is checked of a server's certificate.
+  enum class Verify {
+    full,       ///< Its issuer, and that it names the host.
+    authority,  ///< Only its issuer.
+    none,
+  };
+
+  Verify verify = Verify::full;
+  /// The authorities to trust, in PEM. Empty for the system's.
+  std::string ca_file{};
+  /// A client certificate with its chain, in PEM.
+  std::string certificate_file{};
+  /// Its private key, unless that is in the same file.
+  std::string key_file{};
+  Secret key_password{};
+  /// The name to send and to expect, in place of each server's own host.
+  std::string server_name{};
+};
+
 /// A client's settings. The defaults are safe, and reach a server on this machine.
 struct Config {
-  /// Reads `redis://[[user]:password@]host[:port][/database]`, `redis+uds:///path`, the same
-  /// with `valkey`, or `host:port`. Throws `Errc::invalid_config`.
+  /// Reads `redis://[[user]:password@]host[:port][/database]`, `rediss://` for TLS,
+  /// `redis+uds:///path`, the same with `valkey`, or `host:port`. Throws `Errc::invalid_config`.
   static Config from_url(std::string_view url);
 
-  /// The server.
+  Mode mode = Mode::single;
+  /// See `Mode`.
   std::vector<Address> addresses{Address{}};
+  SentinelConfig sentinel;
+  /// Set to use TLS.
+  std::optional<TlsConfig> tls;
   /// The ACL user; empty for the default user.
   std::string username;
   Secret password;
+  /// Asked for each new connection, in place of `username` and `password`.
+  CredentialsSource credentials;
   int database = 0;
   /// The name that `CLIENT LIST` shows.
   std::string client_name;
@@ -74,6 +148,26 @@ struct Config {
   Codec codec = Codec::plain;
   /// Put before every object's name, as a Java `NameMapper` would.
   std::string key_prefix;
+  /// Puts the prefix before side keys and channels too, for an ACL that allows only it.
+  /// Objects are then no longer shared with Java.
+  bool prefix_side_keys = false;
+
+  ReadFrom read_from = ReadFrom::master;
+  ShardedChannels sharded_channels = ShardedChannels::automatic;
+  /// For NAT: where to reach an address that a cluster or a Sentinel announces.
+  std::map<Address, Address> address_map;
+  /// The same for hosts whose ports stay as they are.
+  std::map<std::string, std::string> host_map;
+  /// How often the layout is looked up, besides whenever something suggests a change.
+  Duration scan_interval = std::chrono::seconds(1);
+  /// How often a host name is looked up again; `Duration::forever()` for never.
+  Duration dns_interval = std::chrono::seconds(5);
+
+  /// How many replicas must have a grant or a renewal before it counts. Unset means one if the
+  /// master has a replica online, and else none.
+  std::optional<unsigned> replica_acks;
+  /// How long to wait for them.
+  Duration replica_ack_timeout = std::chrono::seconds(1);
 
   /// The limit on making one connection, login included.
   Duration connect_timeout = std::chrono::seconds(10);

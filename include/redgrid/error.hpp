@@ -13,6 +13,7 @@ enum class Errc {
   cancelled,          ///< Stopped by `cancel()`, a stop token or a cancellation slot.
   unreachable,        ///< No connection to the server could be made or kept.
   auth_failed,        ///< The server refused the credentials.
+  tls_failed,         ///< The TLS handshake failed, as when a certificate is not trusted.
   permission_denied,  ///< The user's ACL forbids the command, key or channel.
   backlog_full,       ///< Too many calls or messages are waiting.
   shut_down,          ///< The client has been shut down.
@@ -25,6 +26,7 @@ enum class Errc {
   invalid_argument,   ///< An argument is out of range.
   invalid_config,     ///< A setting is malformed, unknown or unsupported.
   not_configured,     ///< The object must be set up first.
+  not_replicated,     ///< Too few replicas acknowledged a grant, which has been undone.
   would_deadlock,     ///< The call could never finish.
   callback_failed,    ///< A function supplied by the caller threw.
 };

@@ -5,6 +5,7 @@
 
 #include "client/session.hpp"
 #include "config/validate.hpp"
+#include "connection/tls.hpp"
 #include "core/target.hpp"
 #include "executor/executor.hpp"
 
@@ -30,6 +31,7 @@ Binding connect(Config config) {
   auto session = std::make_shared<Session>(std::move(config));
   Engine& engine = session->engine();
   engine.session = session;
+  if (engine.config.tls) engine.service<Tls>();  // so that a bad file is an error now
   auto contact = engine.service<Executor>().connect();
   if (!engine.config.lazy_connect) contact.get();
   return {std::move(session), make_scope(engine, plain_command, {})};

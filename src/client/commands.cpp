@@ -76,7 +76,7 @@ PendingCall command(const Scope& scope, std::span<const std::string> words) {
   const std::string name = upper_case(words[0]);
   if (changes_connection(name, words)) {
     throw scope.error(Errc::invalid_argument,
-                      quoted(name) +
+                      in_quotes(name) +
                           " acts on a connection, which all callers share; use Config, "
                           "an atomic Batch or a topic instead");
   }

@@ -22,9 +22,9 @@ std::ostream& operator<<(std::ostream& out, const Secret& secret) {
 std::ostream& operator<<(std::ostream& out, const Config& config) {
   out << "addresses=";
   for (const Address& address : config.addresses) out << address.to_string() << ' ';
-  return out << "username=" << detail::quoted(config.username) << " password=" << config.password
+  return out << "username=" << detail::in_quotes(config.username) << " password=" << config.password
              << fmt::format(" database={} key_prefix={} timeout={} lock_watchdog_timeout={}",
-                            config.database, detail::quoted(config.key_prefix),
+                            config.database, detail::in_quotes(config.key_prefix),
                             config.timeout.milliseconds(),
                             config.lock_watchdog_timeout.milliseconds());
 }

@@ -108,8 +108,8 @@ Url parse_url(std::string_view text) {
 
 Config Config::from_url(std::string_view url) {
   const detail::Url parts = detail::parse_url(url);
-  if (parts.tls) detail::reject("TLS is not supported");
   Config config;
+  if (parts.tls) config.tls.emplace();
   config.addresses = {parts.address};
   config.username = parts.username.value_or("");
   config.password = parts.password.value_or("");

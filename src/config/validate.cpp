@@ -37,7 +37,14 @@ void validate(const Address& address) {
 }  // namespace
 
 void validate(const Config& config) {
-  require(config.addresses.size() == 1, "addresses", "needs one address");
+  require(!config.addresses.empty(), "addresses", "is empty");
+  require(config.mode != Mode::single || config.addresses.size() == 1, "addresses",
+          "lists several servers; set Config::mode to say how they are arranged");
+  require((config.mode == Mode::sentinel) != config.sentinel.master_name.empty(),
+          "sentinel.master_name", "must be set in Mode::sentinel, and only there");
+  require(!config.prefix_side_keys || !config.key_prefix.empty(), "prefix_side_keys",
+          "needs a key_prefix");
+  for (const auto& [announced, reachable] : config.address_map) validate(reachable);
   for (const Address& address : config.addresses) validate(address);
   require(config.database >= 0, "database", "cannot be negative");
   require(is_visible_ascii(config.client_name), "client_name",
@@ -50,6 +57,9 @@ void validate(const Config& config) {
       {"reconnect_delay", std::min(config.reconnect_delay.first, config.reconnect_delay.longest)},
       {"idle_timeout", config.idle_timeout},
       {"heartbeat_interval", config.heartbeat_interval},
+      {"scan_interval", config.scan_interval},
+      {"dns_interval", config.dns_interval},
+      {"replica_ack_timeout", config.replica_ack_timeout},
       {"recheck_interval", config.recheck_interval}};
   for (const auto& [name, time] : times) require(time >= 1ms, name, "must be at least 1 ms");
   require(config.lock_watchdog_timeout >= 100ms, "lock_watchdog_timeout",

@@ -6,9 +6,9 @@
 
 namespace redgrid::detail {
 
-Connection::Connection(Engine& engine, Address address, Handler& handler)
+Connection::Connection(Engine& engine, Endpoint endpoint, Handler& handler)
     : engine_(engine),
-      address_(std::move(address)),
+      endpoint_(std::move(endpoint)),
       handler_(handler),
       timer_(engine.loop, [this] { on_timer(); }) {}
 
@@ -18,21 +18,66 @@ void Connection::open() {
   timer_.fire_by(next_attempt_);
 }
 
+void Connection::open_now() {
+  next_attempt_ = Instant();
+  open();
+}
+
 void Connection::on_timer() {
   if (state_ != State::pausing) {
-    on_failed("no answer within connect_timeout");
+    fail(Error(Errc::unreachable, "no answer within connect_timeout"));
     return;
   }
   state_ = State::dialling;
   next_attempt_ = Clock::now() + pause_after(engine_.config.reconnect_delay, ++failures_);
   timer_.fire_by(deadline_after(engine_.config.connect_timeout));
+
+  const Config& config = engine_.config;
+  const bool sentinel = endpoint_.role == Endpoint::Role::sentinel;
+  if (const auto& source = sentinel ? config.sentinel.credentials : config.credentials) {
+    fetch_login(source);
+  } else if (sentinel) {
+    dial({config.sentinel.username, config.sentinel.password});
+  } else {
+    dial({config.username, config.password});
+  }
+}
+
+// On the pool that always has a thread, because every callback may be waiting for this connection.
+void Connection::fetch_login(const CredentialsSource& source) {
+  attempt_ = std::make_shared<Connection*>(this);
+  engine_.signals.post([engine = engine_.shared_from_this(), &source, server = address(),
+                        attempt = std::weak_ptr(attempt_)] {
+    std::optional<Credentials> login;
+    try {
+      login = source(server);
+    } catch (...) {  // what it says may hold a secret
+    }
+    engine->loop.post([attempt, login = std::move(login)] {
+      const auto connection = attempt.lock();
+      if (!connection) return;
+      if (login) return (*connection)->dial(*login);
+      (*connection)->fail(Error(Errc::auth_failed, "the credentials callback threw"));
+    });
+  });
+}
+
+void Connection::dial(Credentials login) {
+  login_ = std::move(login);
   parser_.reset();
-  socket_ = Socket::dial(engine_, address_, *this);
+  try {
+    socket_ = Socket::dial(engine_, address(), *this);
+  } catch (const Error& error) {
+    fail(error);
+  } catch (const std::exception& error) {
+    fail(Error(Errc::unreachable, error.what()));
+  }
 }
 
 void Connection::close() {
   state_ = State::closed;
   timer_.cancel();
+  attempt_.reset();
   if (socket_) std::exchange(socket_, nullptr)->close();
 }
 
@@ -40,7 +85,7 @@ void Connection::fail(const Error& cause) {
   const char* what = ready() ? "lost the connection to" : "cannot connect to";
   close();
   handler_.on_closed(
-      Error(cause.errc(), fmt::format("{} {}: {}", what, address_.to_string(), cause.what())));
+      Error(cause.errc(), fmt::format("{} {}: {}", what, address().to_string(), cause.what())));
 }
 
 int Connection::release() {
@@ -52,7 +97,7 @@ int Connection::release() {
 void Connection::on_connected() {
   state_ = State::greeting;
   WriteBuffer out;
-  greeting_.emplace(engine_.config, out);
+  greeting_.emplace(engine_.config, endpoint_.role, std::exchange(login_, {}), out);
   socket_->write(out);
 }
 
@@ -75,6 +120,13 @@ void Connection::on_received(std::string_view bytes) {
 }
 
 void Connection::become_ready() {
+  const Mode mode = engine_.config.mode;
+  if (greeting_->server().clustered && mode != Mode::cluster) {
+    throw Error(Errc::invalid_config, "it is part of a cluster; set Config::mode to Mode::cluster");
+  }
+  if (greeting_->server().sentinel && mode != Mode::sentinel) {
+    throw Error(Errc::invalid_config, "it is a Sentinel; set Config::mode to Mode::sentinel");
+  }
   state_ = State::ready;
   failures_ = 0;
   timer_.cancel();
@@ -83,10 +135,6 @@ void Connection::become_ready() {
 
 void Connection::on_written(std::size_t bytes) {
   if (ready()) handler_.on_written(bytes);
-}
-
-void Connection::on_failed(std::string_view cause) {
-  fail(Error(Errc::unreachable, std::string(cause)));
 }
 
 }  // namespace redgrid::detail

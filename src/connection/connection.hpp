@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "connection/endpoint.hpp"
 #include "connection/greeting.hpp"
 #include "connection/reply_parser.hpp"
 #include "connection/socket.hpp"
@@ -23,6 +24,8 @@ class Connection final : Socket::Listener {
     /// Some bytes, perhaps no whole reply, have come.
     virtual void on_traffic() {}
     virtual void on_written(std::size_t /*bytes*/) {}
+    /// The host's name has come to stand for another server.
+    virtual void on_name_moved() {}
     /// An attempt to open has failed, or an open connection has ended.
     virtual void on_closed(const Error& cause) = 0;
 
@@ -30,10 +33,12 @@ class Connection final : Socket::Listener {
     ~Handler() = default;
   };
 
-  Connection(Engine& engine, Address address, Handler& handler);
+  Connection(Engine& engine, Endpoint endpoint, Handler& handler);
 
   /// Makes one attempt, once the back-off allows it. Does nothing unless closed.
   void open();
+  /// The same, whatever the back-off.
+  void open_now();
   /// Closes without telling the handler.
   void close();
   /// Closes as if the network had failed.
@@ -46,24 +51,32 @@ class Connection final : Socket::Listener {
   /// Takes the bytes and leaves an empty buffer. Requires `writable()`.
   void write(WriteBuffer& bytes) { socket_->write(bytes); }
 
-  [[nodiscard]] const Address& address() const noexcept { return address_; }
+  [[nodiscard]] const Address& address() const noexcept { return endpoint_.address; }
+  /// How many attempts in a row have not succeeded.
+  [[nodiscard]] unsigned failures() const noexcept { return failures_; }
 
  private:
   enum class State { closed, pausing, dialling, greeting, ready };
 
   void on_timer();
+  void fetch_login(const CredentialsSource& source);
+  void dial(Credentials login);
   void become_ready();
 
   void on_connected() override;
   void on_received(std::string_view bytes) override;
   void on_written(std::size_t bytes) override;
-  void on_failed(std::string_view cause) override;
+  void on_name_moved() override { handler_.on_name_moved(); }
+  void on_failed(const Error& cause) override { fail(cause); }
 
   Engine& engine_;
-  Address address_;
+  Endpoint endpoint_;
   Handler& handler_;
   State state_ = State::closed;
   std::shared_ptr<Socket> socket_;
+  /// Lives as long as the attempt for which a login is being fetched.
+  std::shared_ptr<Connection*> attempt_;
+  Credentials login_;
   ReplyParser parser_;
   std::optional<Greeting> greeting_;
   Timer timer_;

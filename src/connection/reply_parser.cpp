@@ -76,7 +76,7 @@ Reply* ReplyParser::next(std::string_view& input) {
   for (;;) {
     void* whole = nullptr;
     if (redisReaderGetReply(reader_.get(), &whole) != REDIS_OK) {
-      throw Error(Errc::protocol_error, "unreadable reply: " + quoted(&reader_->errstr[0]));
+      throw Error(Errc::protocol_error, "unreadable reply: " + in_quotes(&reader_->errstr[0]));
     }
     if (whole == &reply_) return &reply_;
     if (whole != nullptr) throw Error(Errc::protocol_error, "the reply is not RESP2");

@@ -92,7 +92,7 @@ bool Flow::Reception::await_ready() {
   if (!call.settled()) {
     const Instant now = Clock::now();
     call.master_only = true;
-    call.deadline = std::min(now + call.scope().timeout, flow_.call_limit_);
+    call.deadline = std::min(now + call.scope().timeout, flow_.call_limit_) + call.allowance;
     auto& executor = flow_.engine().service<Executor>();
     if (!flow_.blocking_ || cancellable_ || !executor.run_directly(call, now)) {
       executor.submit(call);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "coordination/watchdog.hpp"
+#include "executor/executor.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -103,6 +104,36 @@ Task<bool> Hold::run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optiona
   }
   if (!fixed) hold->renewed_ = true;
   co_return true;
+}
+
+Task<> await_replication(Flow& flow, Grant& grant) {
+  Hold& hold = *grant.hold();
+  Engine& engine = flow.engine();
+  if (engine.service<Executor>().master_of(hold.scope().target->slot).grants_at_once()) co_return;
+
+  std::exception_ptr failure;
+  try {
+    const PendingCall write = hold.renewal(hold.lease());
+    write.call().allowance = engine.config.replica_ack_timeout.nanoseconds() * 2;
+    const Reply& still_ours = co_await flow.send(write);
+    if (still_ours.integer() == 1 && hold.held()) co_return;
+    hold.lose();
+  } catch (const Error& error) {
+    // Whatever became of the write, the grant is about to be undone.
+    const bool doubt = error.errc() == Errc::outcome_unknown;
+    failure = std::make_exception_ptr(doubt ? Error(Errc::not_replicated, error.what()) : error);
+  }
+  const Pending<bool> undo = grant.detach()->release();
+  undo.operation().hush();
+  if (flow.interrupted()) {
+    undo.start();
+  } else {
+    try {
+      co_await flow.run_step(undo);
+    } catch (const Error&) {  // it goes on in the background
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 std::stop_token fired_token() {

@@ -76,6 +76,11 @@ class Hold : public std::enable_shared_from_this<Hold> {
   bool checking_ = false;
 };
 
+/// Makes a fresh grant count: waits until the master's replicas have it, if it has any. Throws
+/// `Errc::not_replicated` after undoing a grant that they do not acknowledge. The grant is left
+/// empty if it has been lost meanwhile.
+Task<> await_replication(Flow& flow, Grant& grant);
+
 /// The token of what is not held.
 std::stop_token fired_token();
 

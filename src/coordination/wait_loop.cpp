@@ -45,7 +45,7 @@ void WaitLoop::check() {
   if (denied_) {
     throw flow_.scope().error(
         Errc::permission_denied,
-        "cannot subscribe to " + quoted(channel_->name) + "; allow it in the user's ACL");
+        "cannot subscribe to " + in_quotes(channel_->name) + "; allow it in the user's ACL");
   }
 }
 

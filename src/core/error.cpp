@@ -15,6 +15,7 @@ class Category final : public std::error_category {
       case Errc::cancelled:         return "cancelled";
       case Errc::unreachable:       return "server unreachable";
       case Errc::auth_failed:       return "authentication failed";
+      case Errc::tls_failed:        return "TLS failed";
       case Errc::permission_denied: return "permission denied";
       case Errc::backlog_full:      return "backlog full";
       case Errc::shut_down:         return "client shut down";
@@ -27,6 +28,7 @@ class Category final : public std::error_category {
       case Errc::invalid_argument:  return "invalid argument";
       case Errc::invalid_config:    return "invalid configuration";
       case Errc::not_configured:    return "object not configured";
+      case Errc::not_replicated:    return "not replicated";
       case Errc::would_deadlock:    return "call would deadlock";
       case Errc::callback_failed:   return "callback failed";
     }

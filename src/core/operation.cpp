@@ -13,7 +13,7 @@ Error as_error(const std::exception_ptr& thrown) {
   } catch (const Error& error) {
     return error;
   } catch (const std::exception& other) {
-    return {Errc::callback_failed, "a callback threw " + quoted(other.what())};
+    return {Errc::callback_failed, "a callback threw " + in_quotes(other.what())};
   } catch (...) {
     return {Errc::callback_failed, "a callback threw"};
   }

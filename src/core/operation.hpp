@@ -126,7 +126,7 @@ Errc code_of(const std::exception_ptr& error) noexcept;
 /// Whether trying again later may help.
 constexpr bool is_transient(Errc code) {
   return code == Errc::timeout || code == Errc::outcome_unknown || code == Errc::unreachable ||
-         code == Errc::backlog_full;
+         code == Errc::backlog_full || code == Errc::not_replicated;
 }
 
 }  // namespace redgrid::detail

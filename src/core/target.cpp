@@ -19,24 +19,28 @@ void append_tagged(std::string& out, std::string_view key) {
 
 }  // namespace
 
+std::string_view Target::side_prefix() const noexcept {
+  return engine->config.prefix_side_keys ? engine->config.key_prefix : std::string_view();
+}
+
 std::string Target::prefixed(std::string_view prefix) const {
   std::string name;
-  name.reserve(prefix.size() + key.size() + 3);
-  append_tagged(name.append(prefix).append(1, ':'), key);
+  name.reserve(side_prefix().size() + prefix.size() + key.size() + 3);
+  append_tagged(name.append(side_prefix()).append(prefix).append(1, ':'), key);
   return name;
 }
 
 std::string Target::suffixed(std::string_view suffix) const {
   std::string name;
-  name.reserve(key.size() + suffix.size() + 3);
-  append_tagged(name, key);
+  name.reserve(side_prefix().size() + key.size() + suffix.size() + 3);
+  append_tagged(name.append(side_prefix()), key);
   name.append(1, ':').append(suffix);
   return name;
 }
 
 std::string Target::describe() const {
   std::string text(kind->label);
-  if (!key.empty()) text.append(1, ' ').append(quoted(key));
+  if (!key.empty()) text.append(1, ' ').append(in_quotes(key));
   return text;
 }
 
@@ -48,11 +52,22 @@ Scope make_scope(Engine& engine, const Kind& kind, std::string key) {
 }
 
 Scope object_scope(Engine& engine, const Kind& kind, std::string_view name) {
-  std::string key;
-  key.reserve(engine.config.key_prefix.size() + name.size());
-  key.append(engine.config.key_prefix).append(name);
-  Scope scope = make_scope(engine, kind, std::move(key));
+  // Java's PrefixNameMapper leaves alone a name that has the prefix already.
+  const Config& config = engine.config;
+  Scope scope =
+      make_scope(engine, kind,
+                 name.starts_with(config.key_prefix) ? std::string(name)
+                                                     : config.key_prefix + std::string(name));
   if (name.empty()) throw scope.error(Errc::invalid_argument, "the name cannot be empty");
+
+  const Target& target = *scope.target;
+  if (config.mode == Mode::cluster && kind.stored &&
+      target.key.find_first_of("{}") != std::string::npos &&
+      slot_of(target.prefixed("")) != target.slot) {
+    throw scope.error(Errc::invalid_argument,
+                      "on a cluster this name would scatter the object's keys over several slots; "
+                      "use braces only as a whole {hash tag}");
+  }
   return scope;
 }
 

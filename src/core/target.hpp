@@ -20,6 +20,8 @@ struct Target {
   /// The key's cluster slot.
   std::uint16_t slot;
 
+  /// What the settings put before every side key and channel: usually nothing.
+  [[nodiscard]] std::string_view side_prefix() const noexcept;
   /// Redisson's `prefix:{key}`, which shares the key's slot.
   [[nodiscard]] std::string prefixed(std::string_view prefix) const;
   /// Redisson's `{key}:suffix`, which shares the key's slot.

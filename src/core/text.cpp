@@ -4,7 +4,7 @@
 
 namespace redgrid::detail {
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 300;
   // A copy, because fmt 9 may read a few bytes past a broken UTF-8 sequence at the end.
   std::string shown(text.substr(0, longest));

@@ -6,7 +6,7 @@
 namespace redgrid::detail {
 
 /// Outside text made fit for a message: quoted, escaped and, if long, cut short.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// ASCII upper case, whatever the locale.
 std::string upper_case(std::string_view text);

@@ -28,6 +28,7 @@ class BatchRun final : public CallGroup {
     members.reserve(calls_.size());
     for (const auto& call : calls_) {
       call->hold_back(false);
+      call->master_only = true;
       call->deadline = now + (atomic_ ? longest : call->scope().timeout);
       ++unfinished_;
       if (call->join(*this)) {
@@ -39,6 +40,12 @@ class BatchRun final : public CallGroup {
     if (atomic_ && !std::ranges::all_of(calls_, [](auto& call) { return runnable(*call); })) {
       for (const auto& call : members) {
         call->fail(Errc::cancelled, "not run, because part of its atomic batch was cancelled");
+      }
+    } else if (atomic_ && spans_slots(members)) {
+      for (const auto& call : members) {
+        call->fail(Errc::invalid_argument,
+                   "an atomic batch on a cluster needs its objects in one slot; give the names one "
+                   "{hash tag}");
       }
     } else if (!members.empty()) {
       engine().service<Executor>().submit(members);
@@ -72,6 +79,12 @@ class BatchRun final : public CallGroup {
 
  private:
   static bool runnable(const Call& call) { return !call.done() || !call.error(); }
+
+  [[nodiscard]] bool spans_slots(const std::vector<Ref<Call>>& calls) const {
+    const auto slot = [](const auto& call) { return call->target().slot; };
+    return engine().config.mode == Mode::cluster &&
+           std::ranges::adjacent_find(calls, std::not_equal_to(), slot) != calls.end();
+  }
 
   std::mutex mutex_;
   std::vector<Ref<Call>> calls_;

@@ -72,6 +72,8 @@ class Call final : public Operation {
 
   Reply reply;
   Instant deadline = never;
+  /// Time that a flow gives it beyond the usual timeout.
+  Nanoseconds allowance{};
   /// Set beforehand for a call that may have to be settled over another connection.
   std::shared_ptr<Receipt> receipt;
   /// Keeps a read from the replicas, because something is decided by it.

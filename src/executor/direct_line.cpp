@@ -21,11 +21,11 @@ bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
-DirectLine::DirectLine(Engine& engine, Router& router, Address address, Lane& fallback)
+DirectLine::DirectLine(Engine& engine, Router& router, Endpoint endpoint, Lane& fallback)
     : engine_(engine),
       router_(router),
       fallback_(fallback),
-      opener_(engine, std::move(address), *this),
+      opener_(engine, std::move(endpoint), *this),
       idle_timer_(engine.loop, [this] { close_if_idle(); }) {}
 
 DirectLine::~DirectLine() { close_descriptor(); }

@@ -14,7 +14,7 @@ namespace redgrid::detail {
 /// The I/O thread opens it and closes it when idle. Whatever needs a retry goes to a lane.
 class DirectLine final : Connection::Handler {
  public:
-  DirectLine(Engine& engine, Router& router, Address address, Lane& fallback);
+  DirectLine(Engine& engine, Router& router, Endpoint endpoint, Lane& fallback);
   ~DirectLine();
 
   /// Carries out the call, or passes it to the lane. False if the line is not free just now.

@@ -1,8 +1,11 @@
 #include "executor/executor.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 #include <utility>
+
+#include "core/text.hpp"
 
 namespace redgrid::detail {
 
@@ -10,7 +13,7 @@ Executor::Executor(Engine& engine)
     : engine_(engine),
       topology_(Topology::make(engine, *this)),
       nowhere_(engine, *this, std::nullopt, {}),
-      owners_(1) {
+      owners_(engine.config.mode == Mode::cluster ? slot_count : 1) {
   for (auto& owner : owners_) owner = &nowhere_;
 }
 
@@ -20,76 +23,152 @@ std::future<void> Executor::connect() {
   return contact;
 }
 
+// ---- Routing
+
 Node& Executor::master_of(std::uint16_t slot) const noexcept {
   return *owners_[clustered() ? slot : 0].load(std::memory_order_acquire);
 }
 
+Node& Executor::node_for(const Call& call) const noexcept {
+  Node& master = master_of(call.target().slot);
+  const ReadFrom from = engine_.config.read_from;
+  if (from == ReadFrom::master || call.command().effect != Effect::read || call.master_only) {
+    return master;
+  }
+  return master.reader(from == ReadFrom::any);
+}
+
 void Executor::submit(Call& call) {
   const Ref<Call> one(&call);
-  master_of(call.target().slot).submit(call.command().route, {&one, 1});
+  node_for(call).submit(call.command().route, {&one, 1});
 }
 
 void Executor::submit(std::span<const Ref<Call>> calls) {
-  master_of(calls[0]->target().slot).submit(calls[0]->command().route, calls);
+  const Route route = calls[0]->command().route;
+  const std::uint16_t slot = calls[0]->target().slot;
+  const auto in_slot = [slot](const auto& call) { return call->target().slot == slot; };
+  if (!clustered() || std::ranges::all_of(calls, in_slot)) {
+    master_of(slot).submit(route, calls);
+    return;
+  }
+  // Each slot is looked up once, so that its calls stay in order even if it moves meanwhile.
+  std::map<std::uint16_t, Node*> owners;
+  std::map<Node*, std::vector<Ref<Call>>> runs;
+  for (const auto& call : calls) {
+    const std::uint16_t own = call->target().slot;
+    runs[owners.try_emplace(own, &master_of(own)).first->second].push_back(call);
+  }
+  for (const auto& [node, run] : runs) node->submit(route, run);
 }
 
 bool Executor::run_directly(Call& call, Instant now) {
-  return call.command().route == Route::shared &&
-         master_of(call.target().slot).run_directly(call, now);
+  return call.command().route == Route::shared && node_for(call).run_directly(call, now);
 }
 
 void Executor::overtake(Call& call, Receipt::Mode mode) {
   master_of(call.target().slot).submit(Route::shared, Request(Ref<Call>(&call), mode));
 }
 
+// Always to the master: a read comes here because its replica has failed it.
 void Executor::reroute(Request request) {
   const Call& first = request.first();
   if (first.command().route == Route::pinned) {
     request.give_up(Errc::unreachable, "the server is no longer in use");
     return;
   }
-  master_of(first.target().slot).submit(first.command().route, std::move(request));
+  master_of(first.target().slot).submit(request.route(), std::move(request));
 }
 
-void Executor::redirect(Request request, std::string_view /*reply*/, const Address& /*from*/) {
-  request.give_up(Errc::invalid_config, "the server is part of a cluster");
+void Executor::redirect(Request request, std::string_view reply, const Address& from) {
+  // MOVED or ASK, the slot, host:port
+  const std::string_view rest = reply.substr(reply.find(' ') + 1);
+  const std::string_view place = rest.substr(rest.find(' ') + 1);
+  const std::size_t colon = place.rfind(':');
+  const auto address =
+      announced_address(engine_.config, place.substr(0, colon), place.substr(colon + 1), from);
+  std::size_t slot = slot_count;
+  std::from_chars(rest.data(), rest.data() + rest.size(), slot);
+  if (!clustered() || !address || slot >= slot_count) {
+    request.give_up(Errc::server_error, "the server answered " + in_quotes(reply));
+    return;
+  }
+
+  Node& node = node_at({*address});
+  node.set_retired(false);
+  request.asking = reply.starts_with("ASK");
+  if (!request.asking && owners_[slot].exchange(&node) != &node) {
+    layout_.reset();
+    suspect_layout();
+  }
+  const Route route = request.route();
+  node.submit(route, std::move(request));
 }
+
+// ---- Following the layout
 
 void Executor::suspect_layout() {
   if (!closed_) topology_->refresh();
 }
 
-Node& Executor::node_at(const Address& address) {
-  auto& node = nodes_[address];
+Node& Executor::node_at(const Endpoint& endpoint) {
+  auto& node = nodes_[endpoint];
   if (!node) {
-    node = std::make_unique<Node>(engine_, *this, address,
-                                  [this](const Error* failure) { on_node_state(failure); });
+    node = std::make_unique<Node>(engine_, *this, endpoint, [this, endpoint](const Error* failure) {
+      if (endpoint.role == Endpoint::Role::master) on_contact(failure);
+    });
   }
   return *node;
 }
 
 void Executor::on_layout(const Layout& layout) {
+  search_failure_logged_ = false;
   if (layout == layout_) return;
   layout_ = layout;
   sharded_channels_ = layout.sharded_channels;
 
-  std::set<const Node*> in_use;
+  std::set<Node*> in_use;
+  // A slot that nobody serves goes to any master, which refuses its calls until somebody does.
+  std::vector<Node*> owners(owners_.size(), &node_at({layout.shards.front().master}));
   for (const Shard& shard : layout.shards) {
-    Node& master = node_at(shard.master);
-    master.set_retired(false);
-    in_use.insert(&master);
-    owners_[0] = &master;
+    Node& master = node_at({shard.master});
+    if (in_use.insert(&master).second) {
+      std::vector<Node*> readers = readers_of(shard);
+      in_use.insert(readers.begin(), readers.end());
+      master.set_replicas(std::move(readers), !shard.replicas.empty());
+    }
+    for (std::size_t slot = shard.first_slot; clustered() && slot <= shard.last_slot; ++slot) {
+      owners[slot] = &master;
+    }
   }
+  // Open before they get calls, and retire once they get none.
+  for (Node* node : in_use) node->set_retired(false);
+  std::ranges::copy(owners, owners_.begin());
   nowhere_.set_retired(true);
-  for (const auto& [address, node] : nodes_) node->set_retired(!in_use.contains(node.get()));
+  for (const auto& [endpoint, node] : nodes_) node->set_retired(!in_use.contains(node.get()));
+
+  // A cluster is of use even while one of its masters is down.
+  if (clustered()) on_contact(nullptr);
+}
+
+std::vector<Node*> Executor::readers_of(const Shard& shard) {
+  std::vector<Node*> readers;
+  if (engine_.config.read_from == ReadFrom::master) return readers;
+  readers.reserve(shard.replicas.size());
+  for (const Address& replica : shard.replicas) {
+    readers.push_back(&node_at({replica, Endpoint::Role::replica}));
+  }
+  return readers;
 }
 
 void Executor::on_search_failed(const Error& cause) {
   nowhere_.report_trouble(cause);
-  on_node_state(&cause);
+  on_contact(&cause);
+  if (!std::exchange(search_failure_logged_, true)) {
+    engine_.log(LogLevel::warning, std::string("cannot find the master: ") + cause.what());
+  }
 }
 
-void Executor::on_node_state(const Error* failure) {
+void Executor::on_contact(const Error* failure) {
   if (!first_contact_) return;
   if (failure != nullptr) {
     first_contact_->set_exception(std::make_exception_ptr(Error(failure->errc(), failure->what())));
@@ -98,6 +177,8 @@ void Executor::on_node_state(const Error* failure) {
   }
   first_contact_.reset();
 }
+
+// ---- Shutdown
 
 bool Executor::drained() const {
   return nowhere_.drained() &&
@@ -108,7 +189,7 @@ void Executor::close() {
   closed_ = true;
   topology_->close();
   nowhere_.close();
-  for (const auto& [address, node] : nodes_) node->close();
+  for (const auto& [endpoint, node] : nodes_) node->close();
 }
 
 }  // namespace redgrid::detail

@@ -19,7 +19,7 @@ class Executor final : public Service, public Router, Topology::Listener {
 
   // From any thread.
 
-  /// Begins to connect. The future ends when every master has answered, or one attempt has failed.
+  /// Begins to connect. The future ends when a server has answered, or an attempt has failed.
   std::future<void> connect();
 
   void submit(Call& call);
@@ -48,20 +48,24 @@ class Executor final : public Service, public Router, Topology::Listener {
   void on_layout(const Layout& layout) override;
   void on_search_failed(const Error& cause) override;
 
-  Node& node_at(const Address& address);
-  void on_node_state(const Error* failure);
+  [[nodiscard]] Node& node_for(const Call& call) const noexcept;
+  Node& node_at(const Endpoint& endpoint);
+  std::vector<Node*> readers_of(const Shard& shard);
+  void on_contact(const Error* failure);
 
   Engine& engine_;
   std::unique_ptr<Topology> topology_;
-  Layout layout_;
+  /// What `owners_` was made from, unless a redirection has changed it since.
+  std::optional<Layout> layout_;
   /// Holds the calls whose slot has no server yet.
   Node nowhere_;
   /// Never removed, so that any thread may hold one.
-  std::map<Address, std::unique_ptr<Node>> nodes_;
+  std::map<Endpoint, std::unique_ptr<Node>> nodes_;
   /// By slot, or one for all slots.
   std::vector<std::atomic<Node*>> owners_;
   std::atomic<bool> sharded_channels_{false};
   std::optional<std::promise<void>> first_contact_;
+  bool search_failure_logged_ = false;
   bool closed_ = false;
 };
 

@@ -23,12 +23,13 @@ void prepend(std::deque<Request>& to, std::deque<Request>& from) {
 
 }  // namespace
 
-Lane::Lane(Engine& engine, Router& router, std::optional<Address> address, LanePolicy policy)
+Lane::Lane(Engine& engine, Router& router, std::optional<Endpoint> endpoint, LanePolicy policy)
     : engine_(engine),
       router_(router),
       policy_(std::move(policy)),
+      standby_(endpoint && endpoint->role == Endpoint::Role::replica),
       timer_(engine.loop, [this] { review(); }) {
-  if (address) connection_.emplace(engine, std::move(*address), static_cast<Handler&>(*this));
+  if (endpoint) connection_.emplace(engine, std::move(*endpoint), static_cast<Handler&>(*this));
 }
 
 // ---- Taking calls in
@@ -123,7 +124,7 @@ Lane::Requests Lane::withdraw(Requests& requests) {
 
 void Lane::pump() {
   collect();
-  if (retired_) {
+  if (retired_ || (standby_ && !connected_)) {
     evacuate();
   } else if (!connection_ || unsent_.empty()) {
     return;
@@ -150,6 +151,7 @@ void Lane::write_some() {
     request.write(out_, wire_);
     request.stream_end = bytes_queued_ + out_.size();
     in_flight_.push_back(std::move(request));
+    if (policy_.on_sent) policy_.on_sent(in_flight_.back());
   }
   bytes_queued_ += out_.size();
   if (out_.size() > 0) connection_->write(out_);
@@ -179,7 +181,7 @@ void Lane::on_reply(Reply& reply) {
   if (verdict == Verdict::answered || (verdict == Verdict::denied && !request.spans_objects())) {
     trouble_.reset();
     remove_load(request.load());
-    request.deliver(reply);
+    if (!policy_.on_answer || !policy_.on_answer(request, reply)) request.deliver(reply);
   } else {
     retry(std::move(request), verdict, reply);
   }
@@ -192,45 +194,44 @@ void Lane::retry(Request request, Verdict verdict, Reply& reply) {
   if (request.first().command().route == Route::pinned) {
     if (verdict == Verdict::moved) router_.suspect_layout();
     remove_load(request.load());
-    request.give_up(Errc::unreachable, "the server answered " + quoted(reply.error()));
+    request.give_up(Errc::unreachable, "the server answered " + in_quotes(reply.error()));
     return;
   }
   request.refused();
-  trouble_ = Error(Errc::timeout, "the server kept answering " + quoted(reply.error()));
+  trouble_ = Error(Errc::timeout, "the server kept answering " + in_quotes(reply.error()));
   const Instant now = Clock::now();
   request.not_before = now + pause_after(engine_.config.retry_delay, request.refusals());
 
-  switch (verdict) {
-    case Verdict::no_script:
-      wire_.scripts.clear();
-      request.not_before = now;
-      refused_.push_back(std::move(request));
-      break;
-    case Verdict::busy:
-      refused_.push_back(std::move(request));
-      break;
-    case Verdict::denied:
-      remove_load(request.load());
-      for (Request& single : request.separate()) {
-        add_load(single.load());
-        refused_.push_back(std::move(single));
-      }
-      break;
-    case Verdict::moved:
-    case Verdict::ask:
-      // Servers that send it back and forth disagree, and get time to settle that.
-      if (constexpr unsigned hops = 4; request.refusals() % hops != 0) {
-        remove_load(request.load());
-        router_.redirect(std::move(request), reply.error(), connection_->address());
-        break;
-      }
-      [[fallthrough]];
-    default:
-      router_.suspect_layout();
-      // The address may be a name that by now stands for the new master.
-      if (verdict == Verdict::wrong_role && request.refusals() == 1) reconnect();
-      timer_.fire_by(request.not_before);
-      deferred_.push_back(std::move(request));
+  const bool redirected = verdict == Verdict::moved || verdict == Verdict::ask;
+  // Servers that send it back and forth disagree, and get time to settle that.
+  constexpr unsigned hops = 4;
+
+  if (verdict == Verdict::no_script) {
+    wire_.scripts.clear();
+    request.not_before = now;
+    refused_.push_back(std::move(request));
+  } else if (verdict == Verdict::denied ||
+             (verdict == Verdict::try_again && request.spans_objects())) {
+    // The refusal may be meant for only some of the keys.
+    remove_load(request.load());
+    for (Request& single : request.separate()) {
+      add_load(single.load());
+      refused_.push_back(std::move(single));
+    }
+  } else if (standby_) {
+    remove_load(request.load());
+    router_.reroute(std::move(request));
+  } else if (verdict == Verdict::busy) {
+    refused_.push_back(std::move(request));
+  } else if (redirected && request.refusals() % hops != 0) {
+    remove_load(request.load());
+    router_.redirect(std::move(request), reply.error(), connection_->address());
+  } else {
+    router_.suspect_layout();
+    // The address may be a name that by now stands for the new master.
+    if (verdict == Verdict::wrong_role && request.refusals() == 1) reconnect();
+    timer_.fire_by(request.not_before);
+    deferred_.push_back(std::move(request));
   }
 }
 
@@ -286,7 +287,7 @@ void Lane::on_closed(const Error& cause) {
 
 void Lane::report_trouble(const Error& cause) {
   trouble_ = Error(Errc::unreachable, cause.what());
-  if (cause.errc() == Errc::unreachable || cause.errc() == Errc::protocol_error) return;
+  if (standby_ || cause.errc() == Errc::unreachable || cause.errc() == Errc::protocol_error) return;
   collect();
   for (Request& request : unsent_) {
     const Call& call = request.first();

@@ -39,6 +39,10 @@ struct LanePolicy {
   std::optional<Nanoseconds> patience{};
   /// Takes a reply that answers no request; false if this is none.
   Function<bool(const Reply&)> on_push{};
+  /// Hears of each request that is written.
+  Function<void(const Request&)> on_sent{};
+  /// Takes over an answered request, to deliver it later; false if it does not.
+  Function<bool(Request&, Reply&)> on_answer{};
   /// Hears of each new connection, and may refuse it by throwing an `Error`.
   Function<void(const ServerInfo&)> on_ready{};
   /// Hears of each failed attempt and each connection that ends.
@@ -49,8 +53,8 @@ struct LanePolicy {
 /// matches the replies, retries, and ends each call by its deadline.
 class Lane final : Connection::Handler {
  public:
-  /// A lane without an address only holds calls until it is retired.
-  Lane(Engine& engine, Router& router, std::optional<Address> address, LanePolicy policy);
+  /// A lane without an endpoint only holds calls until it is retired.
+  Lane(Engine& engine, Router& router, std::optional<Endpoint> endpoint, LanePolicy policy);
 
   // From any thread.
 
@@ -84,6 +88,7 @@ class Lane final : Connection::Handler {
   void on_reply(Reply& reply) override;
   void on_traffic() override;
   void on_written(std::size_t bytes) override;
+  void on_name_moved() override { reconnect(); }
   void on_closed(const Error& cause) override;
 
   void schedule(std::unique_lock<std::mutex>& lock);
@@ -106,6 +111,8 @@ class Lane final : Connection::Handler {
   Engine& engine_;
   Router& router_;
   LanePolicy policy_;
+  /// A replica's lane passes on whatever it cannot serve at once.
+  bool standby_;
   std::optional<Connection> connection_;
 
   std::mutex mutex_;  // guards this group

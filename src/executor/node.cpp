@@ -5,32 +5,38 @@
 
 namespace redgrid::detail {
 
-Node::Node(Engine& engine, Router& router, std::optional<Address> address,
+Node::Node(Engine& engine, Router& router, std::optional<Endpoint> endpoint,
            Function<void(const Error*)> on_state)
     : engine_(engine),
       router_(router),
-      address_(std::move(address)),
+      endpoint_(std::move(endpoint)),
       on_state_(std::move(on_state)),
+      gate_(engine),
       main_(&add_lane({
           .in_use = [this] { return !retired_; },
-          .on_ready =
-              [this](const ServerInfo&) {
-                if (std::exchange(outage_logged_, false)) {
-                  engine_.log(LogLevel::info, "connected to " + address_->to_string());
-                }
-                on_state_(nullptr);
-              },
+          .on_ready = [this](const ServerInfo& server) { on_main_ready(server); },
           .on_closed = [this](const Error& cause) { on_main_closed(cause); },
       })),
-      // A dead connection must be replaced in time for the next renewal.
-      renewal_(&add_lane(
-          {.patience = std::min(engine.config.timeout.nanoseconds(),
-                                engine.config.lock_watchdog_timeout.nanoseconds() / 6)})) {
-  if (address_) direct_.emplace(engine, router, *address_, *main_);
+      renewal_(&add_lane(gate_.policy())) {
+  gate_.attach(*renewal_);
+  if (endpoint_ && !engine.config.tls) direct_.emplace(engine, router, *endpoint_, *main_);
+}
+
+void Node::on_main_ready(const ServerInfo& server) {
+  // A cluster's replica redirects by itself, and a fixed address has no alternative.
+  const Mode mode = engine_.config.mode;
+  if (!server.master && endpoint_->role == Endpoint::Role::master &&
+      (mode == Mode::sentinel || mode == Mode::replicated)) {
+    throw Error(Errc::unreachable, "it is no longer the master");
+  }
+  if (std::exchange(outage_logged_, false)) {
+    engine_.log(LogLevel::info, "connected to " + endpoint_->address.to_string());
+  }
+  on_state_(nullptr);
 }
 
 void Node::on_main_closed(const Error& cause) {
-  direct_->drop_if_free();
+  if (direct_) direct_->drop_if_free();
   on_state_(&cause);
   if (!retired_ && !std::exchange(outage_logged_, true)) {
     engine_.log(LogLevel::warning, cause.what());
@@ -40,7 +46,7 @@ void Node::on_main_closed(const Error& cause) {
 Lane& Node::add_lane(LanePolicy policy) {
   const std::scoped_lock lock(mutex_);
   Lane& lane =
-      *lanes_.emplace_back(std::make_unique<Lane>(engine_, router_, address_, std::move(policy)));
+      *lanes_.emplace_back(std::make_unique<Lane>(engine_, router_, endpoint_, std::move(policy)));
   if (retired_) engine_.loop.post([this, &lane] { lane.set_retired(retired_); });
   return lane;
 }
@@ -64,7 +70,26 @@ void Node::submit(Route route, std::span<const Ref<Call>> calls) { submit_by(rou
 void Node::submit(Route route, Request request) { submit_by(route, std::move(request)); }
 
 bool Node::run_directly(Call& call, Instant now) {
-  return main_->idle() && main_->connected() && direct_->try_run(call, now);
+  return direct_ && main_->idle() && main_->connected() && direct_->try_run(call, now);
+}
+
+Node& Node::reader(bool master_takes_turns) noexcept {
+  const std::vector<Node*>& replicas = *readers_;
+  const std::size_t turns = replicas.size() + (master_takes_turns ? 1 : 0);
+  // Several reads in a row go to one server, so that they can merge.
+  const std::size_t first = reads_.fetch_add(1, std::memory_order_relaxed) / 32;
+  for (std::size_t i = 0; i < turns; ++i) {
+    const std::size_t turn = (first + i) % turns;
+    Node& node = turn < replicas.size() ? *replicas[turn] : *this;
+    if (node.main_->connected()) return node;
+  }
+  return *this;
+}
+
+void Node::set_replicas(std::vector<Node*> readers, bool listed) {
+  readers_ = &*reader_lists_.insert(std::move(readers)).first;
+  // That a single address lists no replica says nothing.
+  if (engine_.config.mode != Mode::single) gate_.set_listed_replicas(listed);
 }
 
 std::vector<Lane*> Node::lanes() const {
@@ -95,6 +120,7 @@ void Node::close() {
     closed_ = true;
   }
   for (Lane* lane : lanes()) lane->close();
+  gate_.close();
   if (direct_) direct_->close();
 }
 

@@ -4,22 +4,22 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "executor/direct_line.hpp"
 #include "executor/lane.hpp"
+#include "executor/replica_gate.hpp"
 
 namespace redgrid::detail {
 
 /// One server's connections. Nothing slow shares the main one; the others open on first use.
 class Node {
  public:
-  /// A node without an address holds the calls that have no server yet.
+  /// A node without an endpoint holds the calls that have no server yet.
   /// `on_state` hears of the main connection: null when it is made, else why it is not.
-  Node(Engine& engine, Router& router, std::optional<Address> address,
+  Node(Engine& engine, Router& router, std::optional<Endpoint> endpoint,
        Function<void(const Error*)> on_state);
-
-  [[nodiscard]] const std::optional<Address>& address() const noexcept { return address_; }
 
   // From any thread.
 
@@ -29,6 +29,10 @@ class Node {
   void submit(Route route, Request request);
   /// Lets a caller do its own I/O, if no earlier call is waiting that it might overtake.
   bool run_directly(Call& call, Instant now);
+  /// The next of a master's replicas that is connected, or else the master.
+  [[nodiscard]] Node& reader(bool master_takes_turns) noexcept;
+  /// Whether a grant by this master counts at once, with no replica to wait for.
+  [[nodiscard]] bool grants_at_once() const { return gate_.open(); }
   /// A further lane, which lives as long as the node.
   Lane& add_lane(LanePolicy policy);
 
@@ -37,6 +41,8 @@ class Node {
   /// A node is retired while the layout has no use for it.
   void set_retired(bool retired);
   [[nodiscard]] bool retired() const noexcept { return retired_; }
+  /// `readers` are the replicas to read from; `listed` is whether the topology knows of any.
+  void set_replicas(std::vector<Node*> readers, bool listed);
   void report_trouble(const Error& cause);
   /// Whether every call but the blocking ones has had its answer.
   [[nodiscard]] bool drained() const;
@@ -46,11 +52,12 @@ class Node {
   template <class Work>
   void submit_by(Route route, Work work);
   [[nodiscard]] std::vector<Lane*> lanes() const;
+  void on_main_ready(const ServerInfo& server);
   void on_main_closed(const Error& cause);
 
   Engine& engine_;
   Router& router_;
-  std::optional<Address> address_;
+  std::optional<Endpoint> endpoint_;
   Function<void(const Error*)> on_state_;
   bool outage_logged_ = false;
 
@@ -61,6 +68,12 @@ class Node {
   std::atomic<bool> retired_{false};
   bool closed_ = false;
 
+  /// Old lists are kept, so that any thread may hold one.
+  std::set<std::vector<Node*>> reader_lists_;
+  std::atomic<const std::vector<Node*>*> readers_{&*reader_lists_.emplace().first};
+  std::atomic<std::size_t> reads_{0};
+
+  ReplicaGate gate_;
   Lane* main_;
   Lane* renewal_;
   std::optional<DirectLine> direct_;

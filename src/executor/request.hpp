@@ -60,6 +60,7 @@ class Request {
   [[nodiscard]] std::vector<Request> separate() const;
 
   [[nodiscard]] const Call& first() const { return *calls_.front(); }
+  [[nodiscard]] Route route() const { return command().route; }
   [[nodiscard]] Instant latest_deadline() const;
 
   /// What it adds to a backlog.

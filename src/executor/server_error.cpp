@@ -48,12 +48,13 @@ Verdict judge(const Reply& reply) {
 Error interpret(std::string_view reply) {
   const std::string rest(reply.substr(reply.find(' ') + 1));
   if (reply.starts_with("NOTCONFIGURED ")) return {Errc::not_configured, rest};
+  if (reply.starts_with("NOTREPLICATED ")) return {Errc::not_replicated, rest};
   if (reply.starts_with("BADARG ")) return {Errc::invalid_argument, rest};
   if (mentions(reply, "WRONGTYPE ")) {
     return {Errc::wrong_type,
             "the key holds another kind of object; use another name or delete it"};
   }
-  const std::string answer = "the server answered " + quoted(reply);
+  const std::string answer = "the server answered " + in_quotes(reply);
   if (reply.starts_with("NOPERM ") || mentions(reply, "user executing the script") ||
       mentions(reply, "ACL failure in script")) {
     return {Errc::permission_denied, answer + "; allow it in the user's ACL"};

@@ -13,7 +13,8 @@ namespace {
 // Redisson always adds braces here, so a name with a hash tag has its channel in another slot.
 // A script cannot reach such a sharded channel, and so it stays a plain one.
 Channel channel_of(const Target& target) {
-  std::string name = "redisson_countdownlatch__channel__{" + target.key + '}';
+  std::string name =
+      std::string(target.side_prefix()) + "redisson_countdownlatch__channel__{" + target.key + '}';
   const bool same_slot = slot_of(name) == target.slot;
   return {same_slot ? Channel::Type::automatic : Channel::Type::plain, std::move(name)};
 }

@@ -17,7 +17,10 @@ const std::string& key_of(const Hold& hold) { return hold.scope().target->key; }
 LocalLines::Turn LocalLines::turn(const std::shared_ptr<Waiter>& waiter, bool last_chance) {
   using State = Waiter::State;
   const std::scoped_lock lock(mutex_);
-  if (waiter->grant_) return std::move(waiter->grant_);
+  if (waiter->grant_) {
+    waiter->state_ = State::asking;
+    return std::move(waiter->grant_);
+  }
   if (waiter->state_ == State::offered) return Attempt::queued();
 
   Line& line = lines_[waiter->flow->target().key];

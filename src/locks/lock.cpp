@@ -160,17 +160,18 @@ class Contender {
   Task<Attempt> operator()() {
     LocalLines::Turn turn = lines_.turn(waiter_, loop_.expired());
     if (const auto* sleep = std::get_if<Attempt>(&turn)) co_return *sleep;
+    Flow& flow = *waiter_->flow;
     if (auto* passed = std::get_if<Grant>(&turn)) {
       grant_ = std::move(*passed);
-      co_return Attempt::done();
+    } else {
+      const auto hold = std::make_shared<LockHold>(flow.scope(), waiter_->lease);
+      const std::optional<Duration> rest = co_await hold->take(flow);
+      if (rest) co_return lines_.refused(*waiter_, *rest);
+      grant_ = Grant(hold);
+      lines_.granted(hold);
     }
-    Flow& flow = *waiter_->flow;
-    const auto hold = std::make_shared<LockHold>(flow.scope(), waiter_->lease);
-    const std::optional<Duration> rest = co_await hold->take(flow);
-    if (rest) co_return lines_.refused(*waiter_, *rest);
-    grant_ = Grant(hold);
-    lines_.granted(hold);
-    co_return Attempt::done();
+    co_await await_replication(flow, grant_);
+    co_return grant_ ? Attempt::done() : Attempt::refused(Duration());
   }
 
  private:

@@ -124,7 +124,7 @@ Task<std::unique_ptr<Feed>> open(Flow& flow, std::shared_ptr<Inbox> inbox) {
 
 }  // namespace
 
-constexpr Kind kind{"RTopic"};
+constexpr Kind kind{.label = "RTopic", .stored = false};
 
 constexpr Command publish{.name = "PUBLISH"};
 constexpr Command count_subscribers{

@@ -1,5 +1,7 @@
 #include "topology/topology.hpp"
 
+#include <charconv>
+
 namespace redgrid::detail {
 namespace {
 
@@ -21,7 +23,31 @@ class FixedTopology final : public Topology {
 }  // namespace
 
 std::unique_ptr<Topology> Topology::make(Engine& engine, Listener& listener) {
-  return std::make_unique<FixedTopology>(engine.config, listener);
+  switch (engine.config.mode) {
+    case Mode::cluster:
+      return make_cluster_topology(engine, listener);
+    case Mode::sentinel:
+      return make_sentinel_topology(engine, listener);
+    case Mode::replicated:
+      return make_replicated_topology(engine, listener);
+    default:
+      return std::make_unique<FixedTopology>(engine.config, listener);
+  }
+}
+
+std::optional<Address> announced_address(const Config& config, std::string_view host,
+                                         std::string_view port, const Address& informant) {
+  Address address{host.empty() ? informant.host : std::string(host), 0};
+  std::from_chars(port.data(), port.data() + port.size(), address.port);
+  if (address.port == 0 || host == "?") return std::nullopt;
+
+  if (const auto mapped = config.address_map.find(address); mapped != config.address_map.end()) {
+    return mapped->second;
+  }
+  if (const auto mapped = config.host_map.find(address.host); mapped != config.host_map.end()) {
+    address.host = mapped->second;
+  }
+  return address;
 }
 
 }  // namespace redgrid::detail

@@ -3,6 +3,10 @@
 #include <string_view>
 
 #include <redgrid/config.hpp>
+#include <redgrid/testing/cluster.hpp>
+#include <redgrid/testing/redis_server.hpp>
+#include <redgrid/testing/replica_set.hpp>
+#include <redgrid/testing/sentinel_group.hpp>
 
 namespace redgrid::test {
 
@@ -16,5 +20,12 @@ struct Deployment {
   std::string_view kind;
   Config config;
 };
+
+/// The settings that reach a fixture.
+Config config_for(testing::Cluster& cluster);
+Config config_for(testing::SentinelGroup& group);
+Config config_for(testing::ReplicaSet& servers, Mode mode);
+/// With the fixtures' authority and client certificate.
+Config tls_config_for(const testing::RedisServer& server);
 
 }  // namespace redgrid::test

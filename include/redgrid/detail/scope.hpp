@@ -20,6 +20,8 @@ struct Kind {
   std::string_view label;
   /// The keys that are deleted, expired and renamed with the main one.
   std::vector<std::string> (*side_keys)(const Target&) = nullptr;
+  /// False for a channel, which has no keys.
+  bool stored = true;
 };
 
 /// The object that an operation is about, and how long each of its calls may take.

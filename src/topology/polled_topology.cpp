@@ -1,0 +1,121 @@
+#include "topology/polled_topology.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace redgrid::detail {
+namespace {
+
+// However many calls suspect a change, the servers are asked no more often than this.
+constexpr auto least_spacing = 50ms;
+
+bool contains(const std::vector<Address>& addresses, const Address& address) {
+  return std::ranges::find(addresses, address) != addresses.end();
+}
+
+}  // namespace
+
+PolledTopology::PolledTopology(Engine& engine, Listener& listener, Endpoint::Role informants)
+    : engine_(engine),
+      listener_(listener),
+      informant_role_(informants),
+      timer_(engine.loop, [this] { begin_search(); }),
+      informants_(engine.config.addresses) {}
+
+void PolledTopology::refresh() {
+  wanted_ = true;
+  if (!searching_) timer_.fire_by(last_search_ + least_spacing);
+}
+
+void PolledTopology::close() {
+  searching_ = true;  // for good
+  timer_.cancel();
+  for (const auto& [address, probe] : probes_) probe->close();
+}
+
+void PolledTopology::begin_search() {
+  searching_ = true;
+  on_suspicion_ = std::exchange(wanted_, false);
+  last_search_ = Clock::now();
+  search();
+}
+
+void PolledTopology::end_search() {
+  searching_ = false;
+  timer_.fire_by(deadline_after(engine_.config.scan_interval));
+  if (wanted_) refresh();
+}
+
+void PolledTopology::found(const Layout& layout) {
+  // If something is wrong and this informant knows of no change, the next one may.
+  if (on_suspicion_ && layout == layout_) std::ranges::rotate(informants_, informants_.begin() + 1);
+  layout_ = layout;
+  end_search();
+  listener_.on_layout(layout);
+}
+
+void PolledTopology::failed(const Error& cause) {
+  end_search();
+  timer_.fire_by(deadline_after(engine_.config.reconnect_delay.longest));
+  listener_.on_search_failed(cause);
+}
+
+Probe& PolledTopology::probe_at(const Address& address) {
+  auto& probe = probes_[address];
+  if (!probe) probe = std::make_unique<Probe>(engine_, Endpoint{address, informant_role_});
+  return *probe;
+}
+
+void PolledTopology::ask_in_turn(std::vector<Probe::Question> questions,
+                                 Function<Layout(const Probe&, std::vector<Reply>&)> read) {
+  // The configured addresses always stay: their names may come to stand for new servers.
+  std::erase_if(informants_, [this](const Address& known) {
+    return !contains(engine_.config.addresses, known) && !contains(discovered_, known);
+  });
+  for (const Address& address : discovered_) {
+    if (!contains(informants_, address)) informants_.push_back(address);
+  }
+  for (const auto& [address, probe] : probes_) {
+    if (address != informants_.front()) probe->close();
+  }
+  std::erase_if(probes_, [this](const auto& entry) { return !contains(informants_, entry.first); });
+
+  questions_ = std::move(questions);
+  read_ = std::move(read);
+  ask_next(0, std::nullopt);
+}
+
+void PolledTopology::ask_next(std::size_t index, std::optional<Error> failure) {
+  if (index == informants_.size()) {
+    failed(failure.value());
+    return;
+  }
+  Probe& probe = probe_at(informants_[index]);
+  probe.ask(questions_, [this, &probe, index, failure](Probe::Answers answers) mutable {
+    Layout layout;
+    try {
+      layout = read_(probe, answers.value());
+    } catch (const Error& error) {
+      // A refusal says more than a server that is down.
+      if (!failure || failure->errc() == Errc::unreachable) {
+        failure = answers ? Error(error.errc(), probe.address().to_string() + ": " + error.what())
+                          : error;
+      }
+      ask_next(index + 1, std::move(failure));
+      return;
+    }
+    std::ranges::rotate(informants_, informants_.begin() + static_cast<std::ptrdiff_t>(index));
+    found(layout);
+  });
+}
+
+Reply& accepted(Reply& reply) {
+  if (!reply.is_error()) return reply;
+  const bool denied = reply.error().starts_with("NOPERM");
+  throw Error(denied ? Errc::permission_denied : Errc::unreachable,
+              "it answered " + in_quotes(reply.error()));
+}
+
+}  // namespace redgrid::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "topology/probe.hpp"
+#include "topology/topology.hpp"
+
+namespace redgrid::detail {
+
+/// A topology that is searched for at intervals and on request, one search at a time.
+class PolledTopology : public Topology {
+ public:
+  void refresh() final;
+  void close() override;
+
+ protected:
+  PolledTopology(Engine& engine, Listener& listener, Endpoint::Role informants);
+
+  /// Begins a search, which must end in `found` or `failed`.
+  virtual void search() = 0;
+  void found(const Layout& layout);
+  void failed(const Error& cause);
+
+  /// A search that puts the same questions to one server after another, until `read` makes a
+  /// layout of the answers instead of throwing. It begins with the server that last knew.
+  void ask_in_turn(std::vector<Probe::Question> questions,
+                   Function<Layout(const Probe&, std::vector<Reply>&)> read);
+  /// Servers to ask besides the configured ones, in place of those known so far.
+  void set_discovered(std::vector<Address> addresses) { discovered_ = std::move(addresses); }
+  Probe& probe_at(const Address& address);
+
+  Engine& engine_;
+
+ private:
+  void begin_search();
+  void end_search();
+  void ask_next(std::size_t index, std::optional<Error> failure);
+
+  Listener& listener_;
+  Endpoint::Role informant_role_;
+  Timer timer_;
+  bool searching_ = false;
+  bool wanted_ = false;
+  bool on_suspicion_ = false;
+  Instant last_search_{};
+  Layout layout_;
+
+  std::vector<Address> discovered_;
+  std::map<Address, std::unique_ptr<Probe>> probes_;
+  /// Whom to ask, in order.
+  std::vector<Address> informants_;
+  std::vector<Probe::Question> questions_;
+  Function<Layout(const Probe&, std::vector<Reply>&)> read_;
+};
+
+/// Throws the error in a reply, if it is one.
+Reply& accepted(Reply& reply);
+
+}  // namespace redgrid::detail
