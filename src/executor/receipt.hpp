@@ -39,6 +39,8 @@ class Receipt {
   void copy_sent() noexcept;
   /// Notes a copy's reply, and whether it left a receipt.
   void copy_answered(bool stored) noexcept;
+  /// Whether a copy has been sent and not answered.
+  [[nodiscard]] bool awaits_answer() const noexcept { return unanswered_ > 0; }
 
   /// Whether the callers have had their answer, which every other copy only repeats.
   bool delivered = false;

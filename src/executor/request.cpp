@@ -217,10 +217,13 @@ void Request::deliver(Reply& answer) {
     return;
   }
   if (receipt_) {
-    const bool ran = !answer.is_error();
-    receipt_->copy_answered(ran && (!answer.is_nil() || mode_ != Receipt::Mode::first));
+    const bool first_copy = mode_ == Receipt::Mode::first;
+    const bool stored = !answer.is_error() && !(answer.is_nil() && first_copy);
+    receipt_->copy_answered(stored);
+    // A first copy that leaves no receipt does not stop the one that is overtaking it.
+    if (first_copy && !stored && receipt_->awaits_answer()) return;
     if (receipt_->delivered) return;
-    receipt_->delivered = ran;
+    receipt_->delivered = stored;
   }
   if (command().split == Split::element && answer.is_list()) {
     deliver_elements(answer);
