@@ -7,6 +7,10 @@ local function once(action)
   if stored then
     return cmsgpack.unpack(stored)
   end
+  -- A full server would refuse to set the receipt as a script's first write.
+  if mode == 'recover' then
+    redis.call('del', receipt)
+  end
   local answer = mode ~= 'recover' and action()
   if answer or mode ~= 'first' then
     redis.call('set', receipt, cmsgpack.pack(answer), 'px', '300000')
