@@ -222,7 +222,7 @@ void Request::deliver(Reply& answer) {
     receipt_->copy_answered(stored);
     // A first copy that leaves no receipt does not stop the one that is overtaking it.
     if (first_copy && !stored && receipt_->awaits_answer()) return;
-    if (receipt_->delivered) return;
+    if (receipt_->delivered && command().restore != nullptr) return;  // or it would go back twice
     receipt_->delivered = stored;
   }
   if (command().split == Split::element && answer.is_list()) {

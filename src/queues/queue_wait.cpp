@@ -18,21 +18,25 @@ class Taker {
   }
 
   Task<Taken> take() {
-    co_await loop_.run(*this);
+    try {
+      co_await loop_.run(*this);
+    } catch (const Error&) {
+      if (!in_doubt_) throw;
+    }
+    if (in_doubt_) {
+      throw flow_.scope().error(Errc::outcome_unknown,
+                                "no reply came; an element may or may not have been moved");
+    }
     co_return std::move(taken_);
   }
 
   Task<Attempt> operator()() {
+    if (in_doubt_ && Clock::now() >= in_doubt_until_) co_return Attempt::done();
     for (auto& place : places_) {
       PendingCall pop = make_pop_(place.list());
       const bool rides = may_ride() && place.watch_then(pop, loop_.deadline());
-      const Reply* popped = nullptr;
-      if (rides) {
-        popped = co_await ride(pop);
-      } else {
-        popped = &co_await flow_.send_to_the_end(pop);
-      }
-      if (!popped->is_nil()) {
+      co_await hear_out(pop, rides);
+      if (!pop.value().is_nil()) {
         taken_.pop = std::move(pop);
         co_return Attempt::done();
       }
@@ -53,26 +57,56 @@ class Taker {
   // A pop that rides behind the blocking command saves a round trip. While the server is away an
   // ordinary one goes instead, so that a first attempt fails in the usual time.
   [[nodiscard]] bool may_ride() const {
-    return places_.size() == 1 && !loop_.expired() &&
+    return places_.size() == 1 && !in_doubt_ && !loop_.expired() &&
            executor().master_of(flow_.target().slot).main().connected();
   }
 
-  Task<const Reply*> ride(const PendingCall& pop) {
-    loop_.begin_waiting();
+  // An unanswered pop is undone. A move cannot be, so the next attempts ask for its receipt.
+  Task<> hear_out(const PendingCall& pop, bool rides) {
     Call& call = pop.call();
-    when_done(call, [flow = Ref<Flow>(&flow_)] { flow->wake(); });
+    const bool undoable = call.command().restore != nullptr;
+    const Instant sent = Clock::now();
+    try {
+      if (rides) {
+        co_await ride(call);
+      } else if (in_doubt_) {
+        call.receipt = in_doubt_;
+        call.deadline = sent + pop.scope().timeout;
+        wake_when_done(call);
+        co_await overtake(call);
+      } else {
+        if (!undoable) call.receipt = std::make_shared<Receipt>(pop.scope());
+        co_await flow_.send_to_the_end(pop);
+      }
+      pop.throw_if_failed();
+    } catch (const Error& error) {
+      if (error.errc() == Errc::outcome_unknown && !undoable && !in_doubt_) {
+        in_doubt_ = call.receipt;
+        in_doubt_until_ = sent + Receipt::lifetime / 2;
+      }
+      throw;
+    }
+    in_doubt_ = nullptr;
+  }
+
+  Task<> ride(Call& call) {
+    loop_.begin_waiting();
+    wake_when_done(call);
     while (!call.done() && !loop_.expired() && !flow_.interrupted()) {
       co_await flow_.sleep_until(loop_.deadline());
     }
     // The pop may run at any moment. A copy of it over the shared connection decides the matter.
     overtaken_ = !call.done();
-    if (overtaken_) {
-      executor().overtake(call,
-                          flow_.interrupted() ? Receipt::Mode::recover : Receipt::Mode::again);
-      co_await flow_.outwait(call, Clock::now() + flow_.scope().timeout);
-    }
-    pop.throw_if_failed();
-    co_return &pop.value();
+    if (overtaken_) co_await overtake(call);
+  }
+
+  Task<> overtake(Call& call) {
+    executor().overtake(call, flow_.interrupted() ? Receipt::Mode::recover : Receipt::Mode::again);
+    return flow_.outwait(call, Clock::now() + flow_.scope().timeout);
+  }
+
+  void wake_when_done(Call& call) {
+    when_done(call, [flow = Ref<Flow>(&flow_)] { flow->wake(); });
   }
 
   [[nodiscard]] Executor& executor() const { return flow_.engine().service<Executor>(); }
@@ -83,6 +117,8 @@ class Taker {
   WaitLoop loop_;
   Taken taken_;
   bool overtaken_ = false;
+  std::shared_ptr<Receipt> in_doubt_;
+  Instant in_doubt_until_;
 };
 
 Pending<Taken> wait_for_pop(std::vector<Scope> lists, MakePop make_pop, Duration wait,
