@@ -39,6 +39,7 @@ Ref<Call> QueueWatches::Place::begin_block(Instant deadline, bool with_pop) {
   {
     const std::scoped_lock lock(watches_.mutex_);
     if (watch_->refusal) std::rethrow_exception(std::exchange(watch_->refusal, nullptr));
+    pops_by_itself_ = false;  // an earlier pop has ended, and will wake nobody
     if (watch_->blocked || place_ != watch_->line.begin()) return nullptr;
     watch_->blocked = true;
     pops_by_itself_ = with_pop;
