@@ -299,8 +299,12 @@ void Request::give_up(Errc code, std::string_view cause) {
 }
 
 Instant Request::latest_deadline() const {
-  return std::ranges::max(calls_ |
-                          std::views::transform([](auto& call) { return call->deadline; }));
+  // Here a chore's deadline says how long to keep trying, not how long the server may take.
+  const bool shared = route() == Route::shared;
+  const auto limit = [shared](auto& call) {
+    return shared && call->chore ? Instant() : call->deadline;
+  };
+  return std::ranges::max(calls_ | std::views::transform(limit));
 }
 
 bool Request::spans_objects() const {
