@@ -62,7 +62,8 @@ void Executor::submit(std::span<const Ref<Call>> calls) {
 }
 
 bool Executor::run_directly(Call& call, Instant now) {
-  return call.command().route == Route::shared && node_for(call).run_directly(call, now);
+  return call.command().route == Route::shared && now < call.deadline &&
+         node_for(call).run_directly(call, now);
 }
 
 void Executor::overtake(Call& call, Receipt::Mode mode) {
