@@ -189,8 +189,14 @@ void Request::write_command(WriteBuffer& out, WireState& wire, bool in_block) {
 
 bool Request::accept(Reply& reply) {
   if (replies_before_ == 0) {
-    // EXECABORT says only that something went wrong before.
-    if (early_error_ && reply.is_error() && !unguarded_) reply = std::move(*early_error_);
+    if (!atomic_ || !reply.is_error() || unguarded_) return true;
+    // EXECABORT says only that something went wrong before, or wraps the refusal of EXEC itself.
+    constexpr std::string_view wrapper = "EXECABORT Transaction discarded because of: ";
+    if (early_error_) {
+      reply = std::move(*early_error_);
+    } else if (reply.error().starts_with(wrapper)) {
+      reply = Reply(Reply::Failure{reply.error().substr(wrapper.size())});
+    }
     return true;
   }
   if (reply.is_error() && atomic_) {
