@@ -15,10 +15,11 @@ constexpr Command drop_receipts{
 
 Receipt::Receipt(Scope scope)
     : scope_(std::move(scope)),
+      bin_(engine_of(scope_).service<ReceiptBin>()),
       key_(scope_.target->prefixed("redgrid_receipt") + ':' + engine_of(scope_).unique_id()) {}
 
 Receipt::~Receipt() {
-  if (stored_ && unanswered_ == 0) engine_of(scope_).service<ReceiptBin>().drop(scope_, key_);
+  if (stored_ && unanswered_ == 0) bin_.drop(scope_, key_);
 }
 
 void Receipt::copy_sent() noexcept {

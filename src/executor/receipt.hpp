@@ -9,6 +9,8 @@
 
 namespace redgrid::detail {
 
+class ReceiptBin;
+
 /// The key in which a script leaves its answer, so that a resend finds it instead of running
 /// again. Shared by every copy of one request. See `receipt.lua`.
 class Receipt {
@@ -47,6 +49,7 @@ class Receipt {
 
  private:
   Scope scope_;
+  ReceiptBin& bin_;  // made now, because one made after shutdown would never be closed
   std::string key_;
   Instant expiry_ = never;
   unsigned unanswered_ = 0;
