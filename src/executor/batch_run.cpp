@@ -12,11 +12,8 @@ namespace {
 class BatchRun final : public CallGroup {
  public:
   BatchRun(Scope scope, std::vector<Ref<Call>> calls, bool atomic)
-      : CallGroup(std::move(scope)), calls_(std::move(calls)), atomic_(atomic) {}
-
-  // If it was refused, the calls never began.
-  ~BatchRun() override {
-    for (const auto& call : calls_) call->fail(error());
+      : CallGroup(std::move(scope)), calls_(std::move(calls)), atomic_(atomic) {
+    outlast_shutdown();  // it refuses its calls instead, each of which has a future
   }
 
   void start() override {
@@ -26,8 +23,10 @@ class BatchRun final : public CallGroup {
 
     std::vector<Ref<Call>> members;
     members.reserve(calls_.size());
+    const bool refused = engine().stopping();
     for (const auto& call : calls_) {
       call->hold_back(false);
+      if (refused) call->fail(Errc::shut_down, explain_refusal(Errc::shut_down));
       call->master_only = true;
       call->deadline = now + (atomic_ ? longest : call->scope().timeout);
       ++unfinished_;
