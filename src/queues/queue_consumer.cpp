@@ -49,9 +49,13 @@ class Consumer final : public Feed {
   ~Consumer() override {
     if (pump_.operation().engine().forked()) return;
     pump_.cancel();
+    if (EventLoop::current() != nullptr) {
+      pump_.post([gate = gate_] { gate->close(); });
+      return;
+    }
     gate_->close();
     // Until then it might still take an element and put it back.
-    if (!gate_->inside() && EventLoop::current() == nullptr) pump_.wait();
+    if (!gate_->inside()) pump_.wait();
   }
 
  private:
