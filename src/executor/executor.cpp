@@ -77,7 +77,7 @@ void Executor::reroute(Request request) {
     request.give_up(Errc::unreachable, "the server is no longer in use");
     return;
   }
-  master_of(first.target().slot).submit(request.route(), std::move(request));
+  master_of(first.target().slot).submit(first.command().route, std::move(request));
 }
 
 void Executor::redirect(Request request, std::string_view reply, const Address& from) {
