@@ -39,7 +39,9 @@ std::string Engine::unique_id() {
 
 void Engine::run_callback(Function<void()> task) {
   const auto self = shared_from_this();  // the task may drop every other reference
-  callbacks.post([logger = log, task = std::move(task)]() mutable {
+  // A fork leaves the pool counting on threads that are gone.
+  const WorkerPool pool = forked() ? WorkerPool("redgrid-call", 1) : callbacks;
+  pool.post([logger = log, task = std::move(task)]() mutable {
     try {
       task();
     } catch (...) {

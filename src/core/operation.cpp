@@ -125,7 +125,8 @@ Function<void()> AnyPending::canceller() const {
 }
 
 bool AnyPending::observe(Observer& observer) const noexcept {
-  return operation_->observe(observer);
+  // After a fork it would never end, and the observer learns why by looking.
+  return !operation_->engine().forked() && operation_->observe(observer);
 }
 
 void AnyPending::post(Function<void()> task) const {
