@@ -29,8 +29,9 @@ PendingCall swap_call(const Scope& scope, const std::string& key, const Bytes& s
 // without that lock must find it free. After a conflict we take it too, and so get our turn.
 Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> remap) {
   const Scope& scope = flow.scope();
-  Scope entry_lock =
-      make_scope(flow.engine(), lock::kind, scope.target->suffixed(hash128_base64(key) + ":lock"));
+  // Java treats this as an object's name, so it gets the key prefix once more.
+  Scope entry_lock = object_scope(flow.engine(), lock::kind,
+                                  scope.target->suffixed(hash128_base64(key) + ":lock"));
   entry_lock.timeout = scope.timeout;
   Grant turn;
   for (;;) {
