@@ -18,7 +18,13 @@ add_custom_command(OUTPUT ${peer}/built
   VERBATIM)
 add_custom_target(java_peer DEPENDS ${peer}/built)
 
-redgrid_test(interop redgrid::testing nlohmann_json::nlohmann_json)
-add_dependencies(interop_test java_peer)
+add_executable(lock_worker programs/lock_worker.cpp)
+target_link_libraries(lock_worker PRIVATE redgrid::redgrid)
+redgrid_warnings(lock_worker)
+
+redgrid_test(interop test_support nlohmann_json::nlohmann_json ON ${java_deployments})
+add_dependencies(interop_test java_peer lock_worker)
 set_source_files_properties(jvm.cpp PROPERTIES COMPILE_DEFINITIONS
   "JAVA_PROGRAM=\"${Java_JAVA_EXECUTABLE}\";PEER_DIRECTORY=\"${peer}\"")
+set_source_files_properties(processes_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LOCK_WORKER=\"$<TARGET_FILE:lock_worker>\"")

@@ -62,10 +62,14 @@ Json Listener::next(std::chrono::milliseconds timeout) const {
   return recorder_.start("next", timeout.count()).get(timeout + Pending::patience);
 }
 
-Client::Client(const std::string& url, const ClientOptions& options)
+Client::Client(const Config& config, const ClientOptions& options)
     : Object(options.jvm != nullptr ? *options.jvm : Jvm::shared(), new_session()) {
-  handle_ = statics("Clients").call("connect", url, options.cluster, options.codec,
-                                    options.key_prefix, options.watchdog_timeout.count());
+  Json urls = Json::array();
+  for (const Address& address : config.addresses) urls.push_back("redis://" + address.to_string());
+  handle_ = statics("Clients").call("connect", urls, config.mode == Mode::cluster, config.username,
+                                    config.password.reveal(), config.database, options.codec,
+                                    config.key_prefix,
+                                    config.lock_watchdog_timeout.milliseconds().count());
 }
 
 Client::~Client() {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <utility>
 
+#include <redgrid/config.hpp>
+
 #include "interop/java_values.hpp"
 #include "interop/jvm.hpp"
 
@@ -111,11 +113,6 @@ class Listener {
 struct ClientOptions {
   /// From `java::codec`. Null leaves Redisson's default, Kryo.
   Json codec{};
-  /// Whether the URL is that of a cluster's node.
-  bool cluster = false;
-  /// What the name mapper puts before each name.
-  std::string key_prefix{};
-  std::chrono::milliseconds watchdog_timeout = std::chrono::seconds(30);
   /// Null means `Jvm::shared()`.
   Jvm* jvm = nullptr;
 };
@@ -124,7 +121,11 @@ struct ClientOptions {
 /// was blocked, Redisson may reconnect meanwhile and leave that one idle socket open.
 class Client : public Object {
  public:
-  explicit Client(const std::string& url, const ClientOptions& options = {});
+  /// Takes the mode (single or cluster), addresses, login, database, key prefix and watchdog
+  /// timeout of `config`.
+  explicit Client(const Config& config, const ClientOptions& options = {});
+  explicit Client(std::string_view url, const ClientOptions& options = {})
+      : Client(Config::from_url(url), options) {}
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();

@@ -6,7 +6,6 @@
 
 #include <gmock/gmock.h>
 
-#include <redgrid/testing/cluster.hpp>
 #include <redgrid/testing/redis_server.hpp>
 
 namespace redgrid::java {
@@ -124,7 +123,13 @@ TEST_F(JavaPeer, RunsWorkloads) {
 }
 
 TEST_F(JavaPeer, AppliesOptions) {
-  const Client other(server.url(), {.key_prefix = "app:", .watchdog_timeout = 1h});
+  server.command({"ACL", "SETUSER", "ada", "on", ">secret", "~app:*", "+@all"}).check();
+  server.command({"ACL", "SETUSER", "default", "off"}).check();
+  server.command({"SELECT", "2"}).check();
+  Config config = Config::from_url("redis://ada:secret@" + server.address() + "/2");
+  config.key_prefix = "app:";
+  config.lock_watchdog_timeout = 1h;
+  const Client other(config);
   other.get("getBucket", "kryo").call("set", "ab");
   EXPECT_EQ(stored("app:kryo"), "\x03\x61\xe2");
   other.get("getLock", "lock").call("lock");
@@ -149,28 +154,6 @@ TEST_F(JavaPeer, EndsAClientsBlockedCallsWithIt) {
   }();
   EXPECT_THROW(taken.get(), Exception);
   EXPECT_TRUE(testing::eventually([&] { return server.info("blocked_clients") == "0"; }));
-}
-
-TEST_F(JavaPeer, KilledJvmLeavesItsLockAndFailsItsCalls) {
-  Jvm jvm;
-  const Client doomed(server.url(), {.jvm = &jvm});
-  const Object lock = doomed.get("getLock", "lock");
-  lock.call("lock");
-  const Pending waiting = lock.start("lock");
-  jvm.kill();
-  EXPECT_THROW(waiting.get(), Exception);
-  EXPECT_THROW(lock.call("unlock"), Exception);
-  EXPECT_TRUE(java.get("getLock", "lock").call<bool>("isLocked"));
-}
-
-TEST(JavaPeerOnCluster, ReachesEachKeysMaster) {
-  testing::Cluster cluster;
-  const Client java(cluster.nodes().front().url(),
-                    {.codec = codec("StringCodec"), .cluster = true});
-  for (const char* key : {"a", "b", "c"}) {
-    java.get("getBucket", key).call("set", key);
-    EXPECT_EQ(cluster.owner(key).command({"GET", key}).text(), key);
-  }
 }
 
 }  // namespace
