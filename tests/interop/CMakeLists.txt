@@ -17,6 +17,8 @@ add_custom_command(OUTPUT ${peer}/built
   COMMENT "Building the Java peer"
   VERBATIM)
 add_custom_target(java_peer DEPENDS ${peer}/built)
+set(class_path "${peer}/classes:${peer}/dependency/*")
+set_target_properties(java_peer PROPERTIES JAVA ${Java_JAVA_EXECUTABLE} CLASS_PATH ${class_path})
 
 add_executable(lock_worker programs/lock_worker.cpp)
 target_link_libraries(lock_worker PRIVATE redgrid::redgrid)
@@ -25,6 +27,6 @@ redgrid_warnings(lock_worker)
 redgrid_test(interop test_support nlohmann_json::nlohmann_json ON ${java_deployments})
 add_dependencies(interop_test java_peer lock_worker)
 set_source_files_properties(jvm.cpp PROPERTIES COMPILE_DEFINITIONS
-  "JAVA_PROGRAM=\"${Java_JAVA_EXECUTABLE}\";PEER_DIRECTORY=\"${peer}\"")
+  "JAVA_PROGRAM=\"${Java_JAVA_EXECUTABLE}\";CLASS_PATH=\"${class_path}\"")
 set_source_files_properties(processes_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOCK_WORKER=\"$<TARGET_FILE:lock_worker>\"")

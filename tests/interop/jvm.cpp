@@ -8,7 +8,6 @@ namespace {
 using nlohmann::json;
 
 std::vector<std::string> command_line() {
-  const std::string peer = PEER_DIRECTORY;
   return {JAVA_PROGRAM,
           // A quick start and few threads matter more here than top speed.
           "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx512m",
@@ -17,7 +16,7 @@ std::vector<std::string> command_line() {
           "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
           // Netty now and then complains of a task that a client's shutdown turned away.
           "-Dorg.slf4j.simpleLogger.log.io.netty.util.concurrent.DefaultPromise=off", "-cp",
-          peer + "/classes:" + peer + "/dependency/*", "redgrid.peer.Main"};
+          CLASS_PATH, "redgrid.peer.Main"};
 }
 
 json ended_reply() { return {{"error", "the JVM has ended"}}; }

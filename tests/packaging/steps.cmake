@@ -26,9 +26,13 @@ function(install_from binary)
   file(RENAME ${WORK}/staged ${WORK}/prefix)
 endfunction()
 
-# Builds one program of the consumer with the given CMake options, and runs it against a new
-# server, whose URL is its argument.
-function(consume program)
+# Builds one program of the consumer with the given CMake options.
+function(build_consumer program)
   build(${SOURCE}/tests/packaging/consumer consumer ${program} ${ARGN})
-  run(${WITH_REDIS} ${WORK}/consumer/${program})
+endfunction()
+
+# The same, and runs it against a new server, whose URL is its argument.
+function(consume program)
+  build_consumer(${program} ${ARGN})
+  run(${WITH_REDIS} ${WORK}/consumer/${program} URL)
 endfunction()

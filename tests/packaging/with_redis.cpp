@@ -1,5 +1,8 @@
-// Runs a program with the URL of a new server as its last argument, and exits as it does.
+// Runs programs side by side against a new server, and succeeds if they all do.
+//   with_redis PROGRAM ARGUMENT... [AND PROGRAM ARGUMENT...]...
+// The argument URL stands for the server's.
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <string>
@@ -10,7 +13,15 @@
 
 int main(int argc, char** argv) {
   const redgrid::testing::RedisServer server;
-  std::vector<std::string> command(argv + 1, argv + argc);
-  command.push_back(server.url());
-  return redgrid::testing::Process(command).wait(std::chrono::minutes(1)).value_or(EXIT_FAILURE);
+  std::vector<std::vector<std::string>> commands(1);
+  for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (word == "AND") {
+      commands.emplace_back();
+    } else {
+      commands.back().push_back(word == "URL" ? server.url() : word);
+    }
+  }
+  const std::vector<redgrid::testing::Process> processes(commands.begin(), commands.end());
+  const auto succeeds = [](auto& process) { return process.wait(std::chrono::minutes(2)) == 0; };
+  return std::ranges::all_of(processes, succeeds) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
