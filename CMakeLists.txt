@@ -17,6 +17,7 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(Hiredis REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_package(yaml-cpp 0.7 REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(testing)

@@ -34,5 +34,5 @@ target_include_directories(redgrid
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(redgrid
   PUBLIC Threads::Threads
-  PRIVATE Boost::headers Hiredis::Hiredis fmt::fmt OpenSSL::SSL)
+  PRIVATE Boost::headers Hiredis::Hiredis fmt::fmt OpenSSL::SSL ${YAML_CPP_LIBRARIES})
 redgrid_warnings(redgrid)

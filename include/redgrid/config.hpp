@@ -109,23 +109,46 @@ struct TlsConfig {
     none,
   };
 
+  /// A version of the protocol.
+  enum class Version { tls1_2, tls1_3 };
+
   Verify verify = Verify::full;
-  /// The authorities to trust, in PEM. Empty for the system's.
+  /// The authorities to trust, in PEM or PKCS#12. Empty for the system's.
   std::string ca_file{};
-  /// A client certificate with its chain, in PEM.
+  /// Opens a PKCS#12 `ca_file`.
+  Secret ca_password{};
+  /// A client certificate with its chain, in PEM or PKCS#12.
   std::string certificate_file{};
   /// Its private key, unless that is in the same file.
   std::string key_file{};
+  /// Opens an encrypted key, or a PKCS#12 `certificate_file`.
   Secret key_password{};
+  /// PEM text, each in place of its file.
+  std::string ca_pem{};
+  std::string certificate_pem{};
+  Secret key_pem{};
   /// The name to send and to expect, in place of each server's own host.
   std::string server_name{};
+  Version min_version = Version::tls1_2;
+  Version max_version = Version::tls1_3;
+  /// The cipher suites to offer, named as in `TLS_AES_256_GCM_SHA384`. Empty for OpenSSL's.
+  std::vector<std::string> ciphers{};
 };
 
 /// A client's settings. The defaults are safe, and reach a server on this machine.
 struct Config {
-  /// Reads `redis://[[user]:password@]host[:port][/database]`, `rediss://` for TLS,
-  /// `redis+uds:///path`, the same with `valkey`, or `host:port`. Throws `Errc::invalid_config`.
+  /// Reads `redis://[[user]:password@]host[:port][/database]`, `redis+cluster://host,host`,
+  /// `redis+sentinel://host,host/master[/database]`, `redis+uds:///path` or `host:port`. Write
+  /// `rediss` for TLS; `valkey` and `valkeys` work too. Throws `Errc::invalid_config`.
   static Config from_url(std::string_view url);
+
+  /// Reads Redisson's YAML, or Spring Boot's properties or YAML, and takes the codec that Java
+  /// would. `profiles` replaces Spring's `spring.profiles.active`. Throws `Errc::invalid_config`.
+  static Config from_file(const std::string& path, const std::vector<std::string>& profiles = {});
+
+  /// Reads the file `REDGRID_CONFIG`, or `REDGRID_URL`, or else `REDIS_URL`; then single settings
+  /// such as `REDGRID_PASSWORD`. Throws `Errc::invalid_config`.
+  static Config from_env();
 
   Mode mode = Mode::single;
   /// See `Mode`.
@@ -202,7 +225,7 @@ struct Config {
   LogLevel log_level = LogLevel::warning;
 };
 
-/// Prints the main settings, without secrets.
+/// Prints the settings on one line, without secrets.
 std::ostream& operator<<(std::ostream& out, const Config& config);
 
 }  // namespace redgrid

@@ -1,7 +1,7 @@
 #include "connection/tls.hpp"
 
-#include <algorithm>
 #include <new>
+#include <span>
 
 #include <fmt/core.h>
 #include <openssl/err.h>
@@ -10,25 +10,19 @@
 
 #include <redgrid/error.hpp>
 
+#include "connection/key_store.hpp"
 #include "core/text.hpp"
 
 namespace redgrid::detail {
 namespace {
 
-void require(int succeeded, std::string_view setting, const std::string& file) {
-  if (succeeded == 1) return;
-  const unsigned long code = ERR_peek_error();
-  const char* reason = ERR_reason_error_string(code);
-  ERR_clear_error();
-  throw Error(Errc::invalid_config,
-              fmt::format("TlsConfig::{}: cannot use {}: {}", setting, in_quotes(file),
-                          reason != nullptr ? reason : "it cannot be read"));
+int version_number(TlsConfig::Version version) {
+  return version == TlsConfig::Version::tls1_2 ? TLS1_2_VERSION : TLS1_3_VERSION;
 }
 
-// Without this OpenSSL would ask on the terminal.
-int give_password(char* buffer, int size, int /*writing*/, void* password) {
-  const std::string& text = static_cast<const Secret*>(password)->reveal();
-  return static_cast<int>(text.copy(buffer, static_cast<std::size_t>(size)));
+[[noreturn]] void refuse(const std::string& cause) {
+  ERR_clear_error();
+  throw Error(Errc::invalid_config, "TlsConfig::" + cause);
 }
 
 }  // namespace
@@ -38,30 +32,69 @@ void Tls::Free::operator()(SSL_CTX* context) const noexcept { SSL_CTX_free(conte
 Tls::Tls(Engine& engine)
     : config_(engine.config.tls.value()), context_(SSL_CTX_new(TLS_client_method())) {
   if (!context_) throw std::bad_alloc();
-  SSL_CTX_set_min_proto_version(context_.get(), TLS1_2_VERSION);
+  SSL_CTX_set_min_proto_version(context_.get(), version_number(config_.min_version));
+  SSL_CTX_set_max_proto_version(context_.get(), version_number(config_.max_version));
+  if (!config_.ciphers.empty()) choose_ciphers();
+  if (SSL_CTX_get_min_proto_version(context_.get()) >
+      SSL_CTX_get_max_proto_version(context_.get())) {
+    refuse("min_version, max_version and ciphers leave no version of TLS to use");
+  }
   if (config_.verify != TlsConfig::Verify::none) trust_authorities();
-  if (!config_.certificate_file.empty()) present_certificate();
+  if (!config_.certificate_file.empty() || !config_.certificate_pem.empty()) present_certificate();
+}
+
+void Tls::choose_ciphers() {
+  // OpenSSL keeps the suites of TLS 1.3, which name no key exchange, in a list of their own.
+  std::string older;
+  std::string newer;
+  for (const std::string& suite : config_.ciphers) {
+    const std::string_view name = OPENSSL_cipher_name(suite.c_str());
+    if (name == "(NONE)") refuse("ciphers: OpenSSL knows no suite called " + in_quotes(suite));
+    std::string& list = name == suite && !suite.ends_with("_SCSV") ? newer : older;
+    list.append(list.empty() ? "" : ":").append(name);
+  }
+  SSL_CTX* context = context_.get();
+  if (older.empty() || SSL_CTX_set_cipher_list(context, older.c_str()) != 1) {
+    SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION);
+  }
+  if (newer.empty() || SSL_CTX_set_ciphersuites(context, newer.c_str()) != 1) {
+    SSL_CTX_set_max_proto_version(context, TLS1_2_VERSION);
+  }
+  ERR_clear_error();
 }
 
 void Tls::trust_authorities() {
   SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER, nullptr);
-  const auto& file = config_.ca_file;
-  require(file.empty() ? SSL_CTX_set_default_verify_paths(context_.get())
-                       : SSL_CTX_load_verify_locations(context_.get(), file.c_str(), nullptr),
-          "ca_file", file);
+  if (config_.ca_file.empty() && config_.ca_pem.empty()) {
+    if (SSL_CTX_set_default_verify_paths(context_.get()) != 1) {
+      refuse("ca_file is needed, because the system's authorities cannot be read");
+    }
+    return;
+  }
+  X509_STORE* trusted = SSL_CTX_get_cert_store(context_.get());
+  // As in Java, a listed certificate is trusted even if it is not a root.
+  X509_STORE_set_flags(trusted, X509_V_FLAG_PARTIAL_CHAIN);
+  const KeyStore store("ca", config_.ca_file, config_.ca_pem, config_.ca_password);
+  for (const auto& authority : store.certificates()) {
+    store.require(X509_STORE_add_cert(trusted, authority.get()) == 1);
+  }
 }
 
 void Tls::present_certificate() {
-  const auto& certificate = config_.certificate_file;
-  const auto& key = config_.key_file.empty() ? certificate : config_.key_file;
-  SSL_CTX_set_default_passwd_cb(context_.get(), give_password);
-  SSL_CTX_set_default_passwd_cb_userdata(context_.get(),
-                                         const_cast<Secret*>(&config_.key_password));
-  require(SSL_CTX_use_certificate_chain_file(context_.get(), certificate.c_str()),
-          "certificate_file", certificate);
-  require(SSL_CTX_use_PrivateKey_file(context_.get(), key.c_str(), SSL_FILETYPE_PEM), "key_file",
-          key);
-  require(SSL_CTX_check_private_key(context_.get()), "key_file", key);
+  SSL_CTX* context = context_.get();
+  const Secret& password = config_.key_password;
+  const KeyStore store("certificate", config_.certificate_file, config_.certificate_pem, password);
+  const auto chain = store.certificates();
+  store.require(SSL_CTX_use_certificate(context, chain.front().get()) == 1);
+  for (const auto& issuer : std::span(chain).subspan(1)) {
+    store.require(SSL_CTX_add1_chain_cert(context, issuer.get()) == 1);
+  }
+
+  const KeyStore keys = config_.key_file.empty() && config_.key_pem.empty()
+                            ? store
+                            : KeyStore("key", config_.key_file, config_.key_pem.reveal(), password);
+  keys.require(SSL_CTX_use_PrivateKey(context, keys.key().get()) == 1 &&
+               SSL_CTX_check_private_key(context) == 1);
 }
 
 SSL* Tls::new_session(const std::string& host) const {

@@ -27,6 +27,7 @@ class Tls final : public Service {
     void operator()(ssl_ctx_st* context) const noexcept;
   };
 
+  void choose_ciphers();
   void trust_authorities();
   void present_certificate();
 

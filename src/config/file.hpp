@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace redgrid::detail {
+
+/// The most that is read of one file of settings or certificates.
+inline constexpr std::size_t max_file_size = std::size_t{1} << 20U;
+
+/// A file's bytes. Throws `Errc::invalid_config`, with `context` before the file's name.
+std::string read_file(const std::string& path, std::string_view context = {});
+
+/// Throws if a file is a key store in Java's own format, with the command that converts it.
+void refuse_java_key_store(std::string_view bytes, const std::string& path,
+                           std::string_view context);
+
+}  // namespace redgrid::detail
