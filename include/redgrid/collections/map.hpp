@@ -173,9 +173,11 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   Return<std::optional<V>> merge(const K& key, V value, Combine combine) const
     requires view::Immediate<View>
   {
-    return compute(key, [value = std::move(value),
-                         combine = std::move(combine)](std::optional<V> old) mutable {
-      return old ? std::optional<V>(combine(std::move(*old), std::as_const(value))) : value;
+    return update(key, [value = std::move(value), combine = std::move(combine)](
+                           const auto& bytes, const auto& coder) mutable {
+      if (!bytes) return std::optional(encoded<V>(coder, value));
+      return encoded(coder,
+                     std::optional<V>(combine(*decoded(coder, bytes), std::as_const(value))));
     });
   }
 
