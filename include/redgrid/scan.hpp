@@ -32,6 +32,9 @@ struct Page {
 };
 
 /// An input iterator over a scan. It keeps one page, and fetches the next while that is read.
+///
+/// An object that is iterated this way sets `std::ranges::disable_sized_range`: adaptors would
+/// count up to its `size()`, and so run past the end if another client removed something.
 template <class T>
 class ScanIterator {
  public:

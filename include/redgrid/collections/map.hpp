@@ -292,3 +292,6 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
 };
 
 }  // namespace redgrid
+
+template <class K, class V, class View>
+inline constexpr bool std::ranges::disable_sized_range<redgrid::RMap<K, V, View>> = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <iterator>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -104,3 +105,6 @@ class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T
 };
 
 }  // namespace redgrid
+
+template <class T, class View>
+inline constexpr bool std::ranges::disable_sized_range<redgrid::RBlockingQueue<T, View>> = true;

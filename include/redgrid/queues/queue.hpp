@@ -137,3 +137,6 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
 };
 
 }  // namespace redgrid
+
+template <class T, class View>
+inline constexpr bool std::ranges::disable_sized_range<redgrid::RQueue<T, View>> = true;
