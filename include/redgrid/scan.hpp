@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -86,6 +87,11 @@ class ScanIterator {
 };
 
 namespace detail {
+
+/// The nearest page size that the server accepts.
+constexpr std::size_t page_size(std::size_t wanted) {
+  return std::clamp<std::size_t>(wanted, 1, INT32_MAX);
+}
 
 /// Reads the cursor of a SCAN reply.
 Cursor cursor_of(const Reply& reply);

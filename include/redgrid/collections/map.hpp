@@ -241,7 +241,9 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   [[nodiscard]] Return<Page<Entry>> scan(Cursor cursor = {},
                                          std::size_t size = default_page_size) const {
     auto call = this->call(detail::map::scan);
-    call.arg(std::to_string(cursor.position)).arg("COUNT").arg(std::to_string(size));
+    call.arg(std::to_string(cursor.position))
+        .arg("COUNT")
+        .arg(std::to_string(detail::page_size(size)));
     return this->deliver(call, [codec = codec()](Reply& reply) {
       return Page<Entry>{codec.template decode_entries<std::vector<Entry>>(reply[1]),
                          detail::cursor_of(reply)};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -105,7 +104,7 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
   /// One page of elements, by position: a scan skips as many as are polled meanwhile.
   [[nodiscard]] Return<Page<T>> scan(Cursor cursor = {},
                                      std::size_t size = default_page_size) const {
-    size = std::clamp<std::size_t>(size, 1, INT32_MAX);
+    size = detail::page_size(size);
     const std::uint64_t next = cursor.position + size;
     auto call = this->call(detail::queue::range);
     call.arg(std::to_string(cursor.position)).arg(std::to_string(next - 1));
