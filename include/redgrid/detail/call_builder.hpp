@@ -27,6 +27,9 @@ template <class T, class Given>
 decltype(auto) as_value(const Given& value) {
   if constexpr (std::is_same_v<Given, T>) {
     return value;
+  } else if constexpr (std::is_class_v<T> && std::is_convertible_v<const Given&, T>) {
+    // Braces would make a JSON value a list of one.
+    return T(value);
   } else {
     return T{value};
   }
