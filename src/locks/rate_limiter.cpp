@@ -34,12 +34,21 @@ constexpr Command take{.script = &lua::limiter_acquire,
                        .takes_id = true,
                        .frame = add_side_keys};
 
-CallBuilder& add_rate(CallBuilder& call, const Scope& scope, const Rate& rate,
-                      Milliseconds keep_alive) {
+void check_rate(const Scope& scope, const Rate& rate) {
   if (rate.permits <= 0 || rate.permits > max_rate || rate.interval <= 0ms) {
     throw scope.error(Errc::invalid_argument,
                       "a rate needs 1 to 2^53 permits and a positive interval");
   }
+}
+
+void check_request(const Scope& scope, const std::optional<Rate>& setup, std::int64_t permits) {
+  if (setup) check_rate(scope, *setup);
+  if (permits < 0 || permits > max_permits) {
+    throw scope.error(Errc::invalid_argument, "the permits must be from 0 to 2^32 - 1");
+  }
+}
+
+CallBuilder& add_rate(CallBuilder& call, const Rate& rate, Milliseconds keep_alive) {
   return call.shared(rate.permits)
       .shared(rate.interval.count())
       .shared(rate.type == RateType::per_client ? "1" : "0")
@@ -65,11 +74,12 @@ Task<RateDecision> await_permits(Flow& flow, std::optional<Rate> setup, std::int
 constexpr Kind kind{"RRateLimiter", side_keys};
 
 PendingCall configure(const Scope& scope, Rate rate, std::optional<Ttl> keep_alive, bool replace) {
+  check_rate(scope, rate);
   if (keep_alive && keep_alive->length < rate.interval) {
     throw scope.error(Errc::invalid_argument, "the keep-alive cannot be shorter than the interval");
   }
   CallBuilder call(scope, set_up);
-  return add_rate(call, scope, rate, keep_alive ? keep_alive->length : 0ms)
+  return add_rate(call, rate, keep_alive ? keep_alive->length : 0ms)
       .arg(replace ? "replace" : "keep")
       .build();
 }
@@ -89,12 +99,10 @@ std::optional<Rate> rate(const Reply& reply) {
 
 PendingCall try_acquire(const Scope& scope, const std::optional<Rate>& setup,
                         std::int64_t permits) {
-  if (permits < 0 || permits > max_permits) {
-    throw scope.error(Errc::invalid_argument, "the permits must be from 0 to 2^32 - 1");
-  }
+  check_request(scope, setup, permits);
   CallBuilder call(scope, take);
   if (setup) {
-    add_rate(call, scope, *setup, setup->interval + 1s);
+    add_rate(call, *setup, setup->interval + 1s);
   } else {
     call.shared("");
   }
@@ -108,6 +116,7 @@ RateDecision decision(const Reply& reply) {
 
 Pending<RateDecision> acquire(const Scope& scope, const std::optional<Rate>& setup,
                               std::int64_t permits, Duration wait, std::stop_token stop) {
+  check_request(scope, setup, permits);
   return make_flow<RateDecision>(scope, std::move(stop),
                                  [setup, permits, deadline = deadline_after(wait)](Flow& flow) {
                                    return await_permits(flow, setup, permits, deadline);
