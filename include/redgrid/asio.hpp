@@ -135,7 +135,8 @@ struct AsioInitiation {
 };
 
 template <class T, class Token>
-  requires boost::asio::completion_token_for<Token, typename AsioCompletion<T>::Signature>
+  requires boost::asio::completion_token_for<std::decay_t<Token>,
+                                             typename AsioCompletion<T>::Signature>
 struct AsioBridge<T, Token> {
   static constexpr bool accepted = true;
 
