@@ -6,6 +6,7 @@
 /// The signature is `void(std::exception_ptr, T)`, with `std::optional<T>` for a `T` that has no
 /// default. The handler runs on its associated executor, else on the client's callback pool. Its
 /// cancellation slot cancels the operation, and so does destroying its execution context.
+/// An `any_completion_handler` hides that context, which must therefore outlive the operation.
 
 #include <exception>
 #include <memory>
@@ -17,7 +18,9 @@
 #include <boost/asio/associated_executor.hpp>
 #include <boost/asio/async_result.hpp>
 #include <boost/asio/cancellation_type.hpp>
+#include <boost/asio/execution/outstanding_work.hpp>
 #include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/prefer.hpp>
 #include <boost/asio/system_executor.hpp>
 
 #include <redgrid/detail/asio_mailbox.hpp>
@@ -90,12 +93,17 @@ class AsioHandlerWait final : public AsioWait<Executor> {
   std::optional<State> state_;
 };
 
-/// Completes on the callback pool a handler that has no executor of its own.
-template <class T, class Handler>
+/// An executor that shows its execution context. That of an `any_completion_handler` does not.
+template <class Executor>
+concept AsioContextual = boost::asio::can_query_v<Executor, boost::asio::execution::context_t> ||
+                         requires(Executor executor) { executor.context(); };
+
+/// Completes a handler through the callback pool, where `run` is given the task that calls it.
+template <class T, class Handler, class Run>
 class AsioPoolWait final : public Observer {
  public:
-  AsioPoolWait(Future<T> future, Handler handler)
-      : future_(std::move(future)), handler_(std::move(handler)) {}
+  AsioPoolWait(Future<T> future, Handler handler, Run run)
+      : future_(std::move(future)), handler_(std::move(handler)), run_(std::move(run)) {}
 
   void begin() {
     if (!future_.pending().observe(*this)) on_done();
@@ -104,13 +112,17 @@ class AsioPoolWait final : public Observer {
  private:
   // The slot is left alone: its signal belongs to another thread, and cancelling late is harmless.
   void on_done() noexcept override {
-    future_.pending().post([self = std::unique_ptr<AsioPoolWait>(this)] {
-      AsioCompletion<T>::complete(self->future_, std::move(self->handler_));
+    future_.pending().post([self = std::unique_ptr<AsioPoolWait>(this)]() mutable {
+      const Run run = std::move(self->run_);
+      run([self = std::move(self)] {
+        AsioCompletion<T>::complete(self->future_, std::move(self->handler_));
+      });
     });
   }
 
   Future<T> future_;
   Handler handler_;
+  Run run_;
 };
 
 struct AsioInitiation {
@@ -124,7 +136,13 @@ struct AsioInitiation {
     }
     using Executor = asio::associated_executor_t<Handler, asio::system_executor>;
     if constexpr (std::is_same_v<Executor, asio::system_executor>) {
-      (new AsioPoolWait<T, Handler>(std::move(future), std::move(handler)))->begin();
+      const auto run = [](auto task) { task(); };
+      (new AsioPoolWait(std::move(future), std::move(handler), run))->begin();
+    } else if constexpr (!AsioContextual<Executor>) {
+      const Executor own = asio::get_associated_executor(handler, asio::system_executor());
+      auto run = [executor = asio::prefer(own, asio::execution::outstanding_work.tracked)](
+                     auto task) { executor.execute(std::move(task)); };
+      (new AsioPoolWait(std::move(future), std::move(handler), std::move(run)))->begin();
     } else {
       const Executor executor = asio::get_associated_executor(handler, asio::system_executor());
       AsioMailbox<Executor>::of(executor).add(
