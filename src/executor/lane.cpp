@@ -376,7 +376,8 @@ Instant Lane::watch_connection(Instant now) {
   const Nanoseconds patience = policy_.patience.value_or(config.timeout.nanoseconds());
   if (!in_flight_.empty()) {
     const Instant limit = std::max(quiet_since_ + patience, in_flight_.front().latest_deadline());
-    if (now < limit) return std::min(limit, now + patience);
+    if (now < limit)
+      return std::min(limit, now + std::min(patience, config.idle_timeout.nanoseconds()));
     connection_->fail(Error(Errc::unreachable, "the server has gone silent"));
     return never;
   }
