@@ -1,0 +1,1 @@
+redgrid_test(objects test_support ON ${every_deployment})
