@@ -1,1 +1,1 @@
-redgrid_test(api redgrid::testing Boost::headers nlohmann_json::nlohmann_json)
+redgrid_test(api test_support Boost::headers nlohmann_json::nlohmann_json)
