@@ -19,7 +19,6 @@
 #include <boost/asio/async_result.hpp>
 #include <boost/asio/cancellation_type.hpp>
 #include <boost/asio/execution/outstanding_work.hpp>
-#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/prefer.hpp>
 #include <boost/asio/system_executor.hpp>
 
@@ -33,7 +32,7 @@ struct AsioCompletion {
   using Value = std::conditional_t<std::is_default_constructible_v<T>, T, std::optional<T>>;
   using Signature = void(std::exception_ptr, Value);
 
-  static void complete(Future<T>& future, auto handler) {
+  static void complete(Future<T>& future, auto& handler) {
     std::optional<Value> value;
     std::exception_ptr error;
     try {
@@ -50,7 +49,7 @@ template <>
 struct AsioCompletion<void> {
   using Signature = void(std::exception_ptr);
 
-  static void complete(Future<void>& future, auto handler) {
+  static void complete(Future<void>& future, auto& handler) {
     std::exception_ptr error;
     try {
       future.get();
@@ -63,34 +62,21 @@ struct AsioCompletion<void> {
 
 /// A handler and the future that it waits for.
 template <class T, class Handler, class Executor>
-class AsioHandlerWait final : public AsioWait<Executor> {
+class AsioWait final : public AsioMailbox<Executor>::Wait {
  public:
-  AsioHandlerWait(Future<T> future, Handler handler, const Executor& executor)
-      : state_(std::in_place, std::move(future), std::move(handler), executor) {}
-
-  [[nodiscard]] const AnyPending& pending() const override { return state_->future.pending(); }
-  [[nodiscard]] Executor executor() const override { return state_->work.get_executor(); }
-
-  void complete() override {
-    boost::asio::get_associated_cancellation_slot(state_->handler).clear();
-    AsioCompletion<T>::complete(state_->future, std::move(state_->handler));
-    state_.reset();
-  }
-
-  void abandon() override {
-    state_->future.cancel();
-    state_.reset();
-  }
+  AsioWait(Future<T>&& future, Handler&& handler)
+      : future_(std::move(future)), handler_(std::move(handler)) {}
 
  private:
-  struct State {
-    State(Future<T> f, Handler h, const Executor& executor)
-        : future(std::move(f)), handler(std::move(h)), work(executor) {}
-    Future<T> future;
-    Handler handler;
-    boost::asio::executor_work_guard<Executor> work;
-  };
-  std::optional<State> state_;
+  [[nodiscard]] const AnyPending& pending() const override { return future_.pending(); }
+
+  void complete() override {
+    boost::asio::get_associated_cancellation_slot(handler_).clear();
+    AsioCompletion<T>::complete(future_, handler_);
+  }
+
+  Future<T> future_;
+  Handler handler_;
 };
 
 /// An executor that shows its execution context. That of an `any_completion_handler` does not.
@@ -114,9 +100,7 @@ class AsioPoolWait final : public Observer {
   void on_done() noexcept override {
     future_.pending().post([self = std::unique_ptr<AsioPoolWait>(this)]() mutable {
       const Run run = std::move(self->run_);
-      run([self = std::move(self)] {
-        AsioCompletion<T>::complete(self->future_, std::move(self->handler_));
-      });
+      run([self = std::move(self)] { AsioCompletion<T>::complete(self->future_, self->handler_); });
     });
   }
 
@@ -127,7 +111,7 @@ class AsioPoolWait final : public Observer {
 
 struct AsioInitiation {
   template <class Handler, class T>
-  void operator()(Handler handler, Future<T> future) const {
+  void operator()(Handler handler, Future<T>&& future) const {
     namespace asio = boost::asio;
     if (auto slot = asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
       slot.assign([cancel = future.pending().canceller()](asio::cancellation_type type) mutable {
@@ -145,9 +129,8 @@ struct AsioInitiation {
       (new AsioPoolWait(std::move(future), std::move(handler), std::move(run)))->begin();
     } else {
       const Executor executor = asio::get_associated_executor(handler, asio::system_executor());
-      AsioMailbox<Executor>::of(executor).add(
-          std::make_shared<AsioHandlerWait<T, Handler, Executor>>(std::move(future),
-                                                                  std::move(handler), executor));
+      AsioMailbox<Executor>::add(executor, std::make_unique<AsioWait<T, Handler, Executor>>(
+                                               std::move(future), std::move(handler)));
     }
   }
 };
@@ -158,7 +141,7 @@ template <class T, class Token>
 struct AsioBridge<T, Token> {
   static constexpr bool accepted = true;
 
-  static auto initiate(Future<T> future, std::decay_t<Token> token) {
+  static auto initiate(Future<T>&& future, std::decay_t<Token> token) {
     return boost::asio::async_initiate<std::decay_t<Token>, typename AsioCompletion<T>::Signature>(
         AsioInitiation(), token, std::move(future));
   }

@@ -2,7 +2,6 @@
 
 #include "collections/map_change.lua.hpp"
 #include "collections/map_contains_value.lua.hpp"
-#include "collections/map_put.lua.hpp"
 #include "executor/command.hpp"
 
 namespace redgrid::detail::map {
@@ -35,7 +34,8 @@ constexpr Command read_all_entries = read("HGETALL");
 // A cursor means nothing to another server.
 constexpr Command scan{.name = "HSCAN", .effect = Effect::master_read};
 
-constexpr Command put{.script = &lua::map_put, .merge = Merge::same_keys, .split = Split::element};
+constexpr Command put{
+    .name = "HSET", .merge = Merge::same_keys, .split = Split::element, .looks_up = "HMGET"};
 constexpr Command fast_put{.name = "HSET", .merge = Merge::same_keys};
 constexpr Command fast_put_if_absent{.name = "HSETNX"};
 constexpr Command fast_remove{.name = "HDEL"};

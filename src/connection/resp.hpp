@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <initializer_list>
@@ -8,26 +8,56 @@
 
 namespace redgrid::detail::resp {
 
-/// Appends `*count` or `$length`, to any buffer with `append(first, last)`.
-void header(auto& out, char type, std::size_t number) {
-  std::array<char, 24> text{type};
-  char* end = std::to_chars(&text[1], &text[21], number).ptr;
-  *end++ = '\r';
-  *end++ = '\n';
-  out.append(text.data(), end);
+// The type, twenty digits and the line's end.
+inline constexpr std::size_t longest_header = 23;
+
+inline char* end_line(char* at) {
+  *at++ = '\r';
+  *at++ = '\n';
+  return at;
+}
+
+inline char* header_at(char* at, char type, std::size_t number) {
+  *at++ = type;
+  return end_line(std::to_chars(at, at + 20, number).ptr);
+}
+
+/// Appends up to `most` bytes to a fmt buffer, through `char* fill(char*)`.
+void append_up_to(auto& out, std::size_t most, auto fill) {
+  out.reserve(out.size() + most);
+  out.resize(static_cast<std::size_t>(fill(out.data() + out.size()) - out.data()));
+}
+
+/// Appends bytes that are encoded already.
+void raw(auto& out, std::string_view bytes) {
+  append_up_to(out, bytes.size(),
+               [bytes](char* at) { return std::copy_n(bytes.data(), bytes.size(), at); });
+}
+
+/// Appends the start of a command of `words` words.
+void begin_command(auto& out, std::size_t words) {
+  append_up_to(out, longest_header, [words](char* at) { return header_at(at, '*', words); });
 }
 
 /// Appends one word of a command.
 void bulk(auto& out, std::string_view bytes) {
-  constexpr std::string_view line_end = "\r\n";
-  header(out, '$', bytes.size());
-  out.append(bytes.data(), bytes.data() + bytes.size());
-  out.append(line_end.data(), line_end.data() + line_end.size());
+  append_up_to(out, longest_header + bytes.size() + 2, [bytes](char* at) {
+    return end_line(std::copy_n(bytes.data(), bytes.size(), header_at(at, '$', bytes.size())));
+  });
+}
+
+/// Removes the first word from words that `bulk` has encoded, and returns it.
+inline std::string_view take_bulk(std::string_view& words) {
+  std::size_t size = 0;
+  const char* line_end = std::from_chars(words.data() + 1, words.data() + words.size(), size).ptr;
+  const std::string_view word(line_end + 2, size);
+  words = {word.data() + size + 2, words.data() + words.size()};
+  return word;
 }
 
 /// Appends a whole command.
 void command(auto& out, std::initializer_list<std::string_view> words) {
-  header(out, '*', words.size());
+  begin_command(out, words.size());
   for (const std::string_view word : words) bulk(out, word);
 }
 

@@ -58,7 +58,7 @@ Flow::Nap Flow::sleep_until(Instant deadline) { return {*this, deadline}; }
 Flow::Hop Flow::to_user_thread() { return Hop(*this); }
 
 Task<> Flow::run_step(const AnyPending& step) {
-  if (blocking_ && !stop_.stop_possible()) {
+  if (undisturbed()) {
     step.run();
   } else {
     step.start();
@@ -81,8 +81,7 @@ Task<> Flow::outwait(Call& call, Instant deadline) {
 
 bool Flow::Reception::await_ready() {
   Call& call = call_.call();
-  // Nothing can cancel a blocking flow that has no stop token.
-  cancellable_ = cancellable_ && (!flow_.blocking_ || flow_.stop_.stop_possible());
+  cancellable_ = cancellable_ && !flow_.undisturbed();
   if (cancellable_) {
     const std::scoped_lock lock(flow_.mutex_);
     flow_.current_call_ = &call;
@@ -94,9 +93,7 @@ bool Flow::Reception::await_ready() {
     call.master_only = true;
     call.deadline = std::min(now + call.scope().timeout, flow_.call_limit_) + call.allowance;
     auto& executor = flow_.engine().service<Executor>();
-    if (!flow_.blocking_ || cancellable_ || !executor.run_directly(call, now)) {
-      executor.submit(call);
-    }
+    flow_.blocking_ ? executor.run(call, now, cancellable_) : executor.submit(call);
   }
   if (flow_.blocking_) call.wait();
   return call.done();

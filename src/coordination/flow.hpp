@@ -53,7 +53,8 @@ class Flow : public Operation {
 
   /// Cuts the timeout of the calls sent from now on, so that they end by `deadline`.
   void limit_calls(Instant deadline) noexcept { call_limit_ = deadline; }
-  [[nodiscard]] bool blocking() const noexcept { return blocking_; }
+  /// Whether it runs on its caller's thread, and only a shutdown can interrupt it.
+  [[nodiscard]] bool undisturbed() const noexcept { return blocking_ && !stop_.stop_possible(); }
 
  protected:
   /// Produces the value.

@@ -10,6 +10,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "core/sleeper.hpp"
 #include "core/thread.hpp"
 
 namespace redgrid::detail {
@@ -33,6 +34,7 @@ class EventLoop::Impl {
       }
       context.restart();
       context.poll();  // what was posted just before
+      wake_sleepers();
       current_loop = nullptr;
       ended_.set_value();
     });

@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include <redgrid/detail/cork.hpp>
+
 #include "core/text.hpp"
 
 namespace redgrid::detail {
@@ -29,9 +31,16 @@ bool Operation::refuse() noexcept {
 
 void Operation::wait() {
   if (done()) return;
-  for (auto state = set(is_awaited) | is_awaited; (state & is_done) == 0; state = state_.load()) {
-    state_.wait(state);
+  Cork::release();
+  if ((set(is_awaited) & is_awaited) == 0) {
+    sleeper_ = Sleeper::current();
+    set(has_sleeper);
+    sleeper_.sleep_until([this] { return done(); });
+    return;
   }
+  set(has_more_sleepers);
+  for (auto state = state_.load(); (state & is_done) == 0; state = state_.load())
+    state_.wait(state);
 }
 
 bool Operation::observe(Observer& observer) noexcept {
@@ -59,7 +68,8 @@ void Operation::finish(std::exception_ptr error) noexcept {
   error_ = std::move(error);
   const std::uint32_t before = set(is_done);
   if ((before & is_abandoned) != 0) dispose_unclaimed();
-  if ((before & is_awaited) != 0) state_.notify_all();
+  if ((before & has_sleeper) != 0) sleeper_.wake();
+  if ((before & has_more_sleepers) != 0) state_.notify_all();
   if ((before & is_observed) != 0) observer_->on_done();
   if ((before & is_grouped) != 0) tell_group();
 }
@@ -127,6 +137,15 @@ Function<void()> AnyPending::canceller() const {
 bool AnyPending::observe(Observer& observer) const noexcept {
   // After a fork it would never end, and the observer learns why by looking.
   return !operation_->engine().forked() && operation_->observe(observer);
+}
+
+bool AnyPending::stop_observing() const noexcept {
+  auto state = operation_->state_.load();
+  while ((state & Operation::is_done) == 0) {
+    if (operation_->state_.compare_exchange_weak(state, state & ~Operation::is_observed))
+      return true;
+  }
+  return false;
 }
 
 void AnyPending::post(Function<void()> task) const {

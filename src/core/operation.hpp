@@ -10,8 +10,10 @@
 
 #include <redgrid/detail/function.hpp>
 #include <redgrid/detail/pending.hpp>
+#include <redgrid/detail/recycled.hpp>
 #include <redgrid/detail/scope.hpp>
 
+#include "core/sleeper.hpp"
 #include "core/target.hpp"
 
 namespace redgrid::detail {
@@ -21,7 +23,7 @@ using Ref = boost::intrusive_ptr<T>;
 
 /// Work that ends exactly once, with a value or an error, on whichever thread gets there first.
 /// It is born with one reference, which its `Pending` adopts.
-class Operation {
+class Operation : public Recycled {
  public:
   explicit Operation(Scope scope) : scope_(std::move(scope)) {}
   Operation(const Operation&) = delete;
@@ -69,6 +71,8 @@ class Operation {
     is_hushed = 1U << 5U,
     is_held_back = 1U << 6U,
     is_cleanup = 1U << 7U,
+    has_sleeper = 1U << 11U,
+    has_more_sleepers = 1U << 12U,
     // For calls.
     is_sent = 1U << 8U,
     is_resent = 1U << 9U,
@@ -110,6 +114,7 @@ class Operation {
   std::atomic<std::uint32_t> state_{0};
   std::exception_ptr error_;
   Observer* observer_ = nullptr;
+  Sleeper sleeper_;
   bool claimed_ = false;
 };
 

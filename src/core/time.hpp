@@ -21,6 +21,9 @@ inline Instant deadline_after(Duration wait) {
   return wait == Duration::forever() ? never : Clock::now() + wait.nanoseconds();
 }
 
+/// A time at least `wait` from now, and for a long wait a few milliseconds more: quicker to find.
+Instant rough_deadline_after(Nanoseconds wait) noexcept;
+
 /// The pause after `failures` failures in a row, counted from one.
 Nanoseconds pause_after(const Backoff& backoff, unsigned failures);
 

@@ -22,15 +22,14 @@ Call::Call(Scope scope, const Command& command) : Operation(std::move(scope)), c
 Call::~Call() = default;
 
 void Call::start() {
-  deadline = Clock::now() + scope().timeout;
+  deadline = rough_deadline_after(scope().timeout);
   engine().service<Executor>().submit(*this);
 }
 
 void Call::run() {
   const Instant now = Clock::now();
   deadline = now + scope().timeout;
-  auto& executor = engine().service<Executor>();
-  if (!executor.run_directly(*this, now)) executor.submit(*this);
+  engine().service<Executor>().run(*this, now);
 }
 
 void Call::cancel() { give_up(Errc::cancelled, "cancelled"); }
@@ -44,14 +43,8 @@ void Call::add(Part part, std::string_view word) {
                         "million arguments a call");
   }
   resp::bulk(bytes_, word);
-  ++parts_.at(index).count;
-  for (; index < parts_.size(); ++index) parts_.at(index).end = bytes_.size();
-}
-
-Call::Words Call::words(Part part) const noexcept {
-  const auto index = static_cast<std::size_t>(part);
-  const std::size_t begin = index == 0 ? 0 : parts_[index - 1].end;
-  return {{bytes_.data() + begin, parts_[index].end - begin}, parts_[index].count};
+  ++parts_[index].count;
+  for (; index < parts_.size(); ++index) parts_[index].end = bytes_.size();
 }
 
 void Call::complete(Reply&& answer) noexcept {

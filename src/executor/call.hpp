@@ -41,7 +41,11 @@ class Call final : public Operation {
 
   /// Parts must be added in order.
   void add(Part part, std::string_view word);
-  [[nodiscard]] Words words(Part part) const noexcept;
+  [[nodiscard]] Words words(Part part) const noexcept {
+    const auto index = static_cast<std::size_t>(part);
+    const std::size_t begin = index == 0 ? 0 : parts_[index - 1].end;
+    return {{bytes_.data() + begin, parts_[index].end - begin}, parts_[index].count};
+  }
   [[nodiscard]] std::size_t size() const noexcept { return bytes_.size(); }
   [[nodiscard]] const Command& command() const noexcept { return *command_; }
 

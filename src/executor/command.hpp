@@ -66,6 +66,9 @@ struct Command {
   Merge merge = Merge::none;
   Split split = Split::whole;
   Route route = Route::shared;
+  /// A command that first reads, in the same atomic step, what this one overwrites: its reply is
+  /// the answer. See `exchange.hpp`.
+  std::string_view looks_up{};
 
   /// Leaves out the object's key, which otherwise comes first.
   bool own_keys = false;

@@ -5,12 +5,15 @@
 #include <system_error>
 #include <utility>
 
+#include <boost/container/static_vector.hpp>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 namespace redgrid::detail {
 namespace {
+
+constexpr auto longest_spin = 50us;
 
 bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
@@ -21,16 +24,15 @@ bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
-DirectLine::DirectLine(Engine& engine, Router& router, Endpoint endpoint, Lane& fallback)
+DirectLine::DirectLine(Engine& engine, Router& router, Endpoint endpoint)
     : engine_(engine),
       router_(router),
-      fallback_(fallback),
       opener_(engine, std::move(endpoint), *this),
       idle_timer_(engine.loop, [this] { close_if_idle(); }) {}
 
 DirectLine::~DirectLine() { close_descriptor(); }
 
-bool DirectLine::try_run(Call& call, Instant now) {
+bool DirectLine::try_enter(Instant now) {
   State seen = State::free;
   if (!state_.compare_exchange_strong(seen, State::busy)) {
     if (seen == State::absent && state_.compare_exchange_strong(seen, State::opening)) {
@@ -40,48 +42,74 @@ bool DirectLine::try_run(Call& call, Instant now) {
     }
     return false;
   }
-  const auto leave = [this](State next) {
-    if (next == State::absent) close_descriptor();
-    State busy = State::busy;
-    state_.compare_exchange_strong(busy, next);
-  };
   // Nobody watches an idle line, and a write sent into a closed one would be in doubt.
-  if (now - last_used_.exchange(now, std::memory_order_relaxed) > 1ms && !still_open()) {
+  if (now - last_used_.exchange(now, std::memory_order_relaxed) > 1ms && !quiet()) {
     leave(State::absent);
     return false;
-  }
-
-  Request request{Ref<Call>(&call)};
-  if (!request.prepare()) {
-    leave(State::free);
-    return true;
-  }
-  try {
-    Reply reply = exchange(request, call.deadline);
-    const Verdict verdict = judge(reply);
-    if (verdict == Verdict::no_script) wire_.scripts.clear();
-    leave(verdict == Verdict::wrong_role ? State::absent : State::free);
-    if (verdict == Verdict::answered) {
-      request.deliver(reply);
-    } else {
-      request.refused();
-      fallback_.submit(std::move(request));
-    }
-  } catch (const Error& cause) {
-    leave(State::absent);
-    if (cause.errc() == Errc::timeout) request.give_up(cause.errc(), cause.what());
-    const std::string lost = "lost the connection to " + opener_.address().to_string() + ": ";
-    std::deque<Request> again;
-    std::move(request).lost(Error(cause.errc(), lost + cause.what()), again);
-    for (Request& repeated : again) fallback_.submit(std::move(repeated));
   }
   return true;
 }
 
-Reply DirectLine::exchange(Request& request, Instant deadline) {
+void DirectLine::leave(State next) {
+  if (next == State::absent) close_descriptor();
+  State busy = State::busy;
+  state_.compare_exchange_strong(busy, next);
+}
+
+bool DirectLine::try_run(std::span<Call* const> calls, Instant now) {
+  if (!try_enter(now)) return false;
+  boost::container::static_vector<Request, max_calls> requests;
   recycle(out_);
   wire_.sharded_channels = router_.sharded_channels();
-  request.write(out_, wire_);
+  for (Call* call : calls) {
+    if (requests.emplace_back(Ref<Call>(call)).prepare()) {
+      requests.back().write(out_, wire_);
+    } else {
+      requests.pop_back();
+    }
+  }
+
+  boost::container::static_vector<Reply, max_calls> replies;
+  std::optional<Error> failure;
+  try {
+    const Instant deadline = calls.back()->deadline;
+    send_all(deadline);
+    std::string_view bytes = calls.size() == 1 ? spin_for_reply() : std::string_view();
+    for (Request& request : requests) replies.push_back(read_answer(request, bytes, deadline));
+  } catch (const Error& cause) {
+    failure = cause;
+  }
+  const auto any_is = [&replies](Verdict verdict) {
+    return std::ranges::find(replies, verdict, judge) != replies.end();
+  };
+  if (any_is(Verdict::no_script)) wire_.scripts.clear();
+  leave(failure || any_is(Verdict::wrong_role) ? State::absent : State::free);
+
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    if (i < replies.size()) {
+      conclude(std::move(requests[i]), replies[i]);
+    } else {
+      conclude(std::move(requests[i]), *failure);
+    }
+  }
+  return true;
+}
+
+void DirectLine::conclude(Request request, Reply& reply) {
+  if (judge(reply) == Verdict::answered) return request.deliver(reply);
+  request.refused();
+  router_.reroute(std::move(request));
+}
+
+void DirectLine::conclude(Request request, const Error& cause) {
+  if (cause.errc() == Errc::timeout) request.give_up(cause.errc(), cause.what());
+  const std::string lost = "lost the connection to " + opener_.address().to_string() + ": ";
+  std::deque<Request> again;
+  std::move(request).lost(Error(cause.errc(), lost + cause.what()), again);
+  for (Request& repeated : again) router_.reroute(std::move(repeated));
+}
+
+void DirectLine::send_all(Instant deadline) {
   for (std::size_t done = 0; done < out_.size();) {
     const auto sent =
         ::send(descriptor_, out_.data() + done, out_.size() - done, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -93,14 +121,42 @@ Reply DirectLine::exchange(Request& request, Instant deadline) {
       throw_lost(false);
     }
   }
+}
+
+Reply DirectLine::read_answer(Request& request, std::string_view& bytes, Instant deadline) {
   for (;;) {
-    await(POLLIN, deadline);
-    const auto size = ::recv(descriptor_, incoming_->data(), incoming_->size(), MSG_DONTWAIT);
-    if (size < 0 && would_block()) continue;
-    if (size <= 0) throw_lost(size == 0);
-    std::string_view bytes(incoming_->data(), static_cast<std::size_t>(size));
-    if (Reply* reply = parser_.next(bytes)) return std::move(*reply);
+    Reply* reply = parser_.next(bytes);
+    if (reply == nullptr) {
+      await(POLLIN, deadline);
+      bytes = receive();
+    } else if (request.accept(*reply)) {
+      return std::move(*reply);
+    }
   }
+}
+
+std::string_view DirectLine::receive() {
+  const auto size = ::recv(descriptor_, incoming_->data(), incoming_->size(), MSG_DONTWAIT);
+  if (size < 0 && would_block()) return {};
+  if (size <= 0) throw_lost(size == 0);
+  return {incoming_->data(), static_cast<std::size_t>(size)};
+}
+
+// A server on this machine answers in about the time that sleeping and being woken takes. Where
+// looking for the reply instead does not pay, it is soon tried only once in a thousand calls.
+std::string_view DirectLine::spin_for_reply() {
+  if (calls_until_spin_ > 0) {
+    --calls_until_spin_;
+    return {};
+  }
+  const Instant limit = Clock::now() + longest_spin;
+  std::string_view bytes;
+  while (bytes.empty() && Clock::now() < limit) {
+    if (!quiet()) bytes = receive();
+  }
+  spin_failures_ = bytes.empty() ? std::min(spin_failures_ + 1, 11U) : 0;
+  calls_until_spin_ = (1U << spin_failures_) / 2 - (spin_failures_ > 0 ? 1 : 0);
+  return bytes;
 }
 
 void DirectLine::await(short event, Instant deadline) const {
@@ -112,7 +168,7 @@ void DirectLine::await(short event, Instant deadline) const {
   }
 }
 
-bool DirectLine::still_open() const {
+bool DirectLine::quiet() const {
   pollfd watched{descriptor_, POLLIN, 0};
   return ::poll(&watched, 1, 0) == 0;
 }

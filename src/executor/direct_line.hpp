@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <span>
 
 #include "connection/connection.hpp"
 #include "executor/lane.hpp"
@@ -14,11 +15,13 @@ namespace redgrid::detail {
 /// The I/O thread opens it and closes it when idle. Whatever needs a retry goes to a lane.
 class DirectLine final : Connection::Handler {
  public:
-  DirectLine(Engine& engine, Router& router, Endpoint endpoint, Lane& fallback);
+  DirectLine(Engine& engine, Router& router, Endpoint endpoint);
   ~DirectLine();
 
-  /// Carries out the call, or passes it to the lane. False if the line is not free just now.
-  bool try_run(Call& call, Instant now);
+  /// A call, or a blocking one and the one that rides behind it.
+  static constexpr std::size_t max_calls = 2;
+  /// Carries out the calls, or passes them to a lane. False if the line is not free just now.
+  bool try_run(std::span<Call* const> calls, Instant now);
 
   [[nodiscard]] bool busy() const noexcept { return state_ == State::busy; }
 
@@ -38,16 +41,24 @@ class DirectLine final : Connection::Handler {
   void on_reply(Reply& /*reply*/) override {}
   void on_closed(const Error& cause) override;
 
+  bool try_enter(Instant now);
+  void leave(State next);
+  void conclude(Request request, Reply& reply);
+  void conclude(Request request, const Error& cause);
   void close_if_idle();
   void close_descriptor();
-  [[nodiscard]] bool still_open() const;
-  /// Throws when the connection fails or the deadline passes.
-  Reply exchange(Request& request, Instant deadline);
+  /// Whether nothing has come, not even the connection's end.
+  [[nodiscard]] bool quiet() const;
+  // These throw when the connection fails or the deadline passes.
+  void send_all(Instant deadline);
+  Reply read_answer(Request& request, std::string_view& bytes, Instant deadline);
+  /// Takes in what has arrived, without waiting.
+  std::string_view receive();
+  std::string_view spin_for_reply();
   void await(short event, Instant deadline) const;
 
   Engine& engine_;
   Router& router_;
-  Lane& fallback_;
   Connection opener_;
   Timer idle_timer_;
 
@@ -60,6 +71,8 @@ class DirectLine final : Connection::Handler {
   WriteBuffer out_;
   WireState wire_;
   ReplyParser parser_;
+  unsigned spin_failures_ = 0;
+  unsigned calls_until_spin_ = 0;
   using ReadBuffer = std::array<char, std::size_t{64} * 1024>;
   std::unique_ptr<ReadBuffer> incoming_ = std::make_unique_for_overwrite<ReadBuffer>();
 };

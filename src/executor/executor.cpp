@@ -38,10 +38,7 @@ Node& Executor::node_for(const Call& call) const noexcept {
   return master.reader(from == ReadFrom::any);
 }
 
-void Executor::submit(Call& call) {
-  const Ref<Call> one(&call);
-  node_for(call).submit(call.command().route, {&one, 1});
-}
+void Executor::submit(Call& call) { node_for(call).submit(call.command().route, call); }
 
 void Executor::submit(std::span<const Ref<Call>> calls) {
   const Route route = calls[0]->command().route;
@@ -61,9 +58,13 @@ void Executor::submit(std::span<const Ref<Call>> calls) {
   for (const auto& [node, run] : runs) node->submit(route, run);
 }
 
-bool Executor::run_directly(Call& call, Instant now) {
-  return call.command().route == Route::shared && now < call.deadline &&
-         node_for(call).run_directly(call, now);
+void Executor::run(Call& call, Instant now, bool cancellable) {
+  const unsigned counted = call.command().route == Route::shared ? 1 : 0;
+  const bool lone = callers_.fetch_add(counted, std::memory_order_relaxed) == 0 && counted == 1;
+  const bool direct = lone && !cancellable && now < call.deadline;
+  if (!direct || !node_for(call).run_directly(call, now)) submit(call);
+  call.wait();
+  callers_.fetch_sub(counted, std::memory_order_relaxed);
 }
 
 void Executor::overtake(Call& call, Receipt::Mode mode) {
@@ -180,6 +181,12 @@ void Executor::on_contact(const Error* failure) {
 }
 
 // ---- Shutdown
+
+void Executor::stop() {
+  engine_.loop.post([this] {
+    for (const auto& [endpoint, node] : nodes_) node->end_direct_waits();
+  });
+}
 
 bool Executor::drained() const {
   return nowhere_.drained() &&

@@ -25,8 +25,9 @@ class Executor final : public Service, public Router, Topology::Listener {
   void submit(Call& call);
   /// Queues calls in order, each server's as one run on the first call's route.
   void submit(std::span<const Ref<Call>> calls);
-  /// Lets a lone blocking caller do its own I/O; false if it is not alone.
-  bool run_directly(Call& call, Instant now);
+  /// Blocks until the call has ended. A lone caller does its own I/O, unless another thread must
+  /// be able to cancel the call.
+  void run(Call& call, Instant now, bool cancellable = false);
   /// Ends a receipted call that is stuck behind a blocking one, over the shared connection.
   void overtake(Call& call, Receipt::Mode mode);
 
@@ -39,6 +40,7 @@ class Executor final : public Service, public Router, Topology::Listener {
 
   void suspect_layout() override;
 
+  void stop() override;
   [[nodiscard]] bool drained() const override;
   void close() override;
 
@@ -64,6 +66,8 @@ class Executor final : public Service, public Router, Topology::Listener {
   /// By slot, or one for all slots.
   std::vector<std::atomic<Node*>> owners_;
   std::atomic<bool> sharded_channels_{false};
+  /// The threads inside `run`, those that have their reply and wait for a core included.
+  std::atomic<unsigned> callers_{0};
   std::optional<std::promise<void>> first_contact_;
   bool search_failure_logged_ = false;
   bool closed_ = false;

@@ -1,8 +1,11 @@
 #include "executor/lane.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <utility>
+
+#include <redgrid/detail/cork.hpp>
 
 #include "core/text.hpp"
 
@@ -11,6 +14,8 @@ namespace {
 
 // A long run goes out in parts, so that the server works while the rest is being written.
 constexpr std::size_t part_bytes = std::size_t{16} * 1024;
+// Calls stop waiting for a reply that is this late.
+constexpr auto longest_gathering = 2ms;
 // How long a connection that is to be replaced may take to deliver its last replies.
 constexpr auto farewell = 250ms;
 
@@ -34,27 +39,36 @@ Lane::Lane(Engine& engine, Router& router, std::optional<Endpoint> endpoint, Lan
 
 // ---- Taking calls in
 
-void Lane::submit(std::span<const Ref<Call>> calls) {
+void Lane::submit(Call& call) { admit(std::array{&call}); }
+
+void Lane::submit(std::span<const Ref<Call>> calls) { admit(calls); }
+
+void Lane::admit(const auto& calls) {
   const Config& config = engine_.config;
-  if ((calls_ >= config.max_backlog || bytes_ >= config.max_backlog_bytes) && !calls[0]->chore) {
+  std::unique_lock lock(mutex_);
+  const bool full = calls_ + inbox_.size() >= config.max_backlog ||
+                    bytes_ + inbox_bytes_ >= config.max_backlog_bytes;
+  if (closed_ || (full && !calls[0]->chore)) {
+    const Errc code = closed_ ? Errc::shut_down : Errc::backlog_full;
+    lock.unlock();
     for (const auto& call : calls) {
-      call->fail(Errc::backlog_full,
-                 "too many calls wait for the server; slow down or raise max_backlog");
+      call->fail(code, code == Errc::shut_down
+                           ? explain_refusal(code)
+                           : "too many calls wait for the server; slow down or raise max_backlog");
     }
     return;
   }
-  Request::Load load{calls.size(), 0};
-  for (const auto& call : calls) load.bytes += call->size();
-
-  std::unique_lock lock(mutex_);
-  if (closed_) {
-    lock.unlock();
-    for (const auto& call : calls) call->fail(Errc::shut_down, explain_refusal(Errc::shut_down));
-    return;
+  for (const auto& call : calls) {
+    inbox_.emplace_back(call);
+    inbox_bytes_ += call->size();
   }
-  add_load(load);
-  inbox_.insert(inbox_.end(), calls.begin(), calls.end());
-  schedule(lock);
+  inbox_used_.store(true, std::memory_order_release);
+  if (scheduled_) return;
+  if (Cork::active()) {
+    schedule_at_uncorking(lock);
+  } else if (!gathering_ || inbox_bytes_ >= part_bytes) {
+    schedule(lock);
+  }
 }
 
 Ref<Call> Lane::send(const PendingCall& pending, Instant deadline) {
@@ -62,7 +76,7 @@ Ref<Call> Lane::send(const PendingCall& pending, Instant deadline) {
   call->hush();
   call->chore = true;
   call->deadline = deadline;
-  submit({&call, 1});
+  submit(*call);
   return call;
 }
 
@@ -84,12 +98,25 @@ void Lane::schedule(std::unique_lock<std::mutex>& lock) {
   engine_.loop.post([this] { pump(); });
 }
 
+void Lane::schedule_at_uncorking(std::unique_lock<std::mutex>& lock) {
+  scheduled_ = true;
+  lock.unlock();
+  const auto alarm = engine_.loop.set_alarm(Clock::now() + longest_gathering, [this] { pump(); });
+  Cork::hold([this, alarm, engine = engine_.shared_from_this()] {
+    engine->loop.cancel_alarm(alarm);
+    engine->loop.post([this] { pump(); });
+  });
+}
+
 void Lane::collect() {
   std::vector<Request> returned;
   {
     const std::scoped_lock lock(mutex_);
+    add_load({inbox_.size(), inbox_bytes_});
+    inbox_used_ = false;
     collected_.swap(inbox_);
     returned.swap(returned_);
+    inbox_bytes_ = 0;
     scheduled_ = false;
   }
   for (Request& request : returned) {
@@ -154,7 +181,19 @@ void Lane::write_some() {
     if (policy_.on_sent) policy_.on_sent(in_flight_.back());
   }
   bytes_queued_ += out_.size();
-  if (out_.size() > 0) connection_->write(out_);
+  if (out_.size() == 0) return;
+  window_.sent(bytes_queued_, now);
+  if (window_.full()) {
+    gathering_ = true;
+    timer_.fire_by(now + longest_gathering);
+  }
+  connection_->write(out_);
+}
+
+void Lane::end_gathering() {
+  gathering_ = false;
+  std::unique_lock lock(mutex_);
+  if (!inbox_.empty()) schedule(lock);
 }
 
 void Lane::on_written(std::size_t bytes) {
@@ -177,6 +216,7 @@ void Lane::on_reply(Reply& reply) {
 
   Request request = std::move(in_flight_.front());
   in_flight_.pop_front();
+  const bool reopened = window_.answered(request.stream_end, quiet_since_) && !window_.full();
   const Verdict verdict = judge(reply);
   if (verdict == Verdict::answered || (verdict == Verdict::denied && !request.spans_objects())) {
     trouble_.reset();
@@ -185,6 +225,7 @@ void Lane::on_reply(Reply& reply) {
   } else {
     retry(std::move(request), verdict, reply);
   }
+  if (reopened) end_gathering();
   if (in_flight_.empty() && (!refused_.empty() || drop_connection_by_ != never)) {
     timer_.fire_by(Instant());
   }
@@ -272,6 +313,8 @@ void Lane::on_ready(const ServerInfo& server) {
 void Lane::on_closed(const Error& cause) {
   connected_ = false;
   drop_connection_by_ = never;
+  gathering_ = false;
+  window_ = {};
   Requests again;
   for (Request& request : withdraw(in_flight_)) std::move(request).lost(cause, again);
   for (const Request& request : again) add_load(request.load());
@@ -337,6 +380,7 @@ void Lane::close() {
 // ---- Time
 
 void Lane::review() {
+  gathering_ = false;
   const Instant now = Clock::now();
   if (now >= next_deadline_) expire_calls(now);
   resume_refused(now);

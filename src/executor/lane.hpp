@@ -9,15 +9,16 @@
 
 #include "connection/connection.hpp"
 #include "executor/request.hpp"
+#include "executor/write_window.hpp"
 
 namespace redgrid::detail {
 
 class Lane;
 
-/// What a lane asks of whoever knows the other servers. Called on the I/O thread.
+/// What a lane asks of whoever knows the other servers. Mostly called on the I/O thread.
 class Router {
  public:
-  /// Sends a request wherever it now belongs.
+  /// Sends a request wherever it now belongs. Thread-safe.
   virtual void reroute(Request request) = 0;
   /// Follows a MOVED or ASK from the server at `from`.
   virtual void redirect(Request request, std::string_view reply, const Address& from) = 0;
@@ -58,6 +59,7 @@ class Lane final : Connection::Handler {
 
   // From any thread.
 
+  void submit(Call& call);
   /// Queues calls as a run that nothing comes between.
   void submit(std::span<const Ref<Call>> calls);
   /// Queues a call about the connection itself, whose error is not logged.
@@ -65,7 +67,7 @@ class Lane final : Connection::Handler {
   /// Queues a request that has been elsewhere, ahead of new calls.
   void submit(Request request);
   /// Whether no call is queued or unanswered.
-  [[nodiscard]] bool idle() const noexcept { return calls_ == 0; }
+  [[nodiscard]] bool idle() const noexcept { return !inbox_used_ && calls_ == 0; }
   [[nodiscard]] bool connected() const noexcept { return connected_; }
 
   // On the I/O thread.
@@ -91,7 +93,10 @@ class Lane final : Connection::Handler {
   void on_name_moved() override { reconnect(); }
   void on_closed(const Error& cause) override;
 
+  void admit(const auto& calls);
   void schedule(std::unique_lock<std::mutex>& lock);
+  void schedule_at_uncorking(std::unique_lock<std::mutex>& lock);
+  void end_gathering();
   void pump();
   void collect();
   void write_some();
@@ -118,12 +123,17 @@ class Lane final : Connection::Handler {
   std::mutex mutex_;  // guards this group
   std::vector<Ref<Call>> inbox_;
   std::vector<Request> returned_;
+  std::size_t inbox_bytes_ = 0;
   bool scheduled_ = false;
   bool closed_ = false;
 
+  std::atomic<bool> inbox_used_{false};
+  // The backlog past the inbox.
   std::atomic<std::size_t> calls_{0};
   std::atomic<std::size_t> bytes_{0};
   std::atomic<bool> connected_{false};
+  /// While a reply is about to come, new calls gather and do not wake the I/O thread.
+  std::atomic<bool> gathering_{false};
 
   std::vector<Ref<Call>> collected_;
   Requests unsent_;
@@ -132,6 +142,7 @@ class Lane final : Connection::Handler {
   Requests deferred_;  // each waits by itself, and is then routed anew
   WriteBuffer out_;
   WireState wire_;
+  WriteWindow window_;
   std::size_t bytes_queued_ = 0;
   std::size_t bytes_written_ = 0;
 

@@ -1,6 +1,7 @@
 #include "executor/node.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace redgrid::detail {
@@ -19,7 +20,9 @@ Node::Node(Engine& engine, Router& router, std::optional<Endpoint> endpoint,
       })),
       renewal_(&add_lane(gate_.policy())) {
   gate_.attach(*renewal_);
-  if (endpoint_ && !engine.config.tls) direct_.emplace(engine, router, *endpoint_, *main_);
+  if (!endpoint_ || engine.config.tls) return;
+  direct_.emplace(engine, router, *endpoint_);
+  direct_wait_.emplace(engine, router, *endpoint_);
 }
 
 void Node::on_main_ready(const ServerInfo& server) {
@@ -52,9 +55,9 @@ Lane& Node::add_lane(LanePolicy policy) {
 }
 
 template <class Work>
-void Node::submit_by(Route route, Work work) {
+void Node::submit_by(Route route, Work&& work) {
   if (route != Route::blocking) {
-    (route == Route::shared ? main_ : renewal_)->submit(std::move(work));
+    (route == Route::shared ? main_ : renewal_)->submit(std::forward<Work>(work));
     return;
   }
   const std::scoped_lock lock(mutex_);
@@ -62,15 +65,26 @@ void Node::submit_by(Route route, Work work) {
   Lane* lane = free != blocking_.end() ? *free
                : closed_               ? main_
                                        : blocking_.emplace_back(&add_lane({}));
-  lane->submit(std::move(work));
+  lane->submit(std::forward<Work>(work));
 }
+
+void Node::submit(Route route, Call& call) { submit_by(route, call); }
 
 void Node::submit(Route route, std::span<const Ref<Call>> calls) { submit_by(route, calls); }
 
 void Node::submit(Route route, Request request) { submit_by(route, std::move(request)); }
 
 bool Node::run_directly(Call& call, Instant now) {
-  return direct_ && main_->idle() && main_->connected() && direct_->try_run(call, now);
+  return direct_ && main_->idle() && main_->connected() && direct_->try_run(std::array{&call}, now);
+}
+
+bool Node::wait_directly(Call& block, Call& behind) {
+  return direct_wait_ && !retired_ &&
+         direct_wait_->try_run(std::array{&block, &behind}, Clock::now());
+}
+
+void Node::end_direct_waits() {
+  if (direct_wait_) direct_wait_->close();
 }
 
 Node& Node::reader(bool master_takes_turns) noexcept {
@@ -103,7 +117,10 @@ std::vector<Lane*> Node::lanes() const {
 void Node::set_retired(bool retired) {
   if (retired_.exchange(retired) != retired) {
     for (Lane* lane : lanes()) lane->set_retired(retired);
-    if (retired && direct_) direct_->drop();
+    if (retired && direct_) {
+      direct_->drop();
+      direct_wait_->drop();
+    }
   }
   main_->open();
 }
@@ -122,6 +139,7 @@ void Node::close() {
   for (Lane* lane : lanes()) lane->close();
   gate_.close();
   if (direct_) direct_->close();
+  end_direct_waits();
 }
 
 }  // namespace redgrid::detail

@@ -25,10 +25,13 @@ class Node {
 
   [[nodiscard]] Lane& main() noexcept { return *main_; }
   /// Queues calls or a request on the lane of `route`. Blocking ones get a lane to themselves.
+  void submit(Route route, Call& call);
   void submit(Route route, std::span<const Ref<Call>> calls);
   void submit(Route route, Request request);
   /// Lets a caller do its own I/O, if no earlier call is waiting that it might overtake.
   bool run_directly(Call& call, Instant now);
+  /// Lets one blocking caller at a time wait for `block` and `behind` on a socket by itself.
+  bool wait_directly(Call& block, Call& behind);
   /// The next of a master's replicas that is connected, or else the master.
   [[nodiscard]] Node& reader(bool master_takes_turns) noexcept;
   /// Whether a grant by this master counts at once, with no replica to wait for.
@@ -44,13 +47,15 @@ class Node {
   /// `readers` are the replicas to read from; `listed` is whether the topology knows of any.
   void set_replicas(std::vector<Node*> readers, bool listed);
   void report_trouble(const Error& cause);
+  /// Interrupts a caller in `wait_directly`, for good.
+  void end_direct_waits();
   /// Whether every call but the blocking ones has had its answer.
   [[nodiscard]] bool drained() const;
   void close();
 
  private:
   template <class Work>
-  void submit_by(Route route, Work work);
+  void submit_by(Route route, Work&& work);
   [[nodiscard]] std::vector<Lane*> lanes() const;
   void on_main_ready(const ServerInfo& server);
   void on_main_closed(const Error& cause);
@@ -77,6 +82,7 @@ class Node {
   Lane* main_;
   Lane* renewal_;
   std::optional<DirectLine> direct_;
+  std::optional<DirectLine> direct_wait_;
 };
 
 }  // namespace redgrid::detail

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "connection/resp.hpp"
+#include "executor/exchange.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -34,10 +35,6 @@ bool can_merge(const Call& first, const Call& next, bool clustered) {
   return command.merge == Merge::same_keys
              ? first.words(Part::keys).bytes == next.words(Part::keys).bytes
              : !clustered || first.target().slot == next.target().slot;
-}
-
-void append(WriteBuffer& out, std::string_view bytes) {
-  out.append(bytes.data(), bytes.data() + bytes.size());
 }
 
 void append_number(WriteBuffer& out, std::size_t number) {
@@ -132,20 +129,29 @@ void Request::write(WriteBuffer& out, WireState& wire) {
     resp::command(out, {"ASKING"});
     ++replies_before_;
   }
-  if (!atomic_) {
+  if (!in_multi()) {
     write_command(out, wire, false);
     return;
   }
   written_ = true;
   resp::command(out, {"MULTI"});
+  if (!atomic_) write_command(out, wire, true);
   for (Request& part : block_) part.write_command(out, wire, true);
   resp::command(out, {"EXEC"});
-  replies_before_ += 1 + block_.size();
+  replies_before_ += 1 + commands();
+}
+
+std::size_t Request::commands() const {
+  if (!atomic_) return command().looks_up.empty() ? 1 : 2;
+  std::size_t count = 0;
+  for (const Request& part : block_) count += part.commands();
+  return count;
 }
 
 void Request::write_command(WriteBuffer& out, WireState& wire, bool in_block) {
   written_ = true;
   const Command& spec = command();
+  if (!spec.looks_up.empty()) exchange::write_lookup(out, {calls_.data(), calls_.size()});
   const std::size_t keyed_calls = spec.merge == Merge::any_keys ? calls_.size() : 1;
 
   std::size_t keys = receipt_ ? 1 : 0;
@@ -159,7 +165,7 @@ void Request::write_command(WriteBuffer& out, WireState& wire, bool in_block) {
     words += added ? 1 : 0;
   }
 
-  resp::header(out, '*', words + (spec.script != nullptr ? 3 : 0));
+  resp::begin_command(out, words + (spec.script != nullptr ? 3 : 0));
   if (const Lua* script = spec.script) {
     // Inside a block the body always goes along: a retry after NOSCRIPT would come too late.
     const bool known = !in_block && wire.scripts.contains(script->sha);
@@ -172,7 +178,7 @@ void Request::write_command(WriteBuffer& out, WireState& wire, bool in_block) {
   }
 
   for (const auto& call : calls_ | std::views::take(keyed_calls)) {
-    append(out, call->words(Part::keys).bytes);
+    resp::raw(out, call->words(Part::keys).bytes);
   }
   if (receipt_) {
     constexpr std::array modes{"first", "again", "recover"};
@@ -183,13 +189,13 @@ void Request::write_command(WriteBuffer& out, WireState& wire, bool in_block) {
   if (spec.takes_id) resp::bulk(out, first().engine().unique_id());
   if (spec.takes_publish_verb) resp::bulk(out, wire.sharded_channels ? "spublish" : "publish");
   if (spec.takes_count) append_number(out, calls_.size());
-  append(out, first().words(Part::shared).bytes);
-  for (const auto& call : calls_) append(out, call->words(Part::own).bytes);
+  resp::raw(out, first().words(Part::shared).bytes);
+  for (const auto& call : calls_) resp::raw(out, call->words(Part::own).bytes);
 }
 
 bool Request::accept(Reply& reply) {
   if (replies_before_ == 0) {
-    if (!atomic_ || !reply.is_error() || unguarded_) return true;
+    if (!reply.is_error() || !in_multi() || unguarded_) return true;
     // EXECABORT says only that something went wrong before, or wraps the refusal of EXEC itself.
     constexpr std::string_view wrapper = "EXECABORT Transaction discarded because of: ";
     if (early_error_) {
@@ -199,8 +205,9 @@ bool Request::accept(Reply& reply) {
     }
     return true;
   }
-  if (reply.is_error() && atomic_) {
-    if (replies_before_ == block_.size() + 1) unguarded_ = judge(reply) == Verdict::denied;
+  if (reply.is_error() && in_multi()) {
+    if (!early_error_ && replies_before_ == commands() + 1)
+      unguarded_ = judge(reply) == Verdict::denied;
     if (!early_error_) early_error_ = std::move(reply);
   }
   --replies_before_;
@@ -218,10 +225,10 @@ void Request::refused() {
 }
 
 void Request::deliver(Reply& answer) {
-  if (atomic_) {
-    deliver_block(answer);
-    return;
-  }
+  in_multi() ? deliver_block(answer) : deliver_command(answer);
+}
+
+void Request::deliver_command(Reply& answer) {
   if (receipt_) {
     const bool first_copy = mode_ == Receipt::Mode::first;
     const bool stored = !answer.is_error() && !(answer.is_nil() && first_copy);
@@ -261,11 +268,21 @@ void Request::deliver_block(Reply& answer) {
     give_up(Errc::permission_denied, "the ACL forbids MULTI, so the commands ran one by one");
     return;
   }
-  const bool ran = answer.is_list() && answer.elements().size() == block_.size();
+  const bool ran = answer.is_list() && answer.elements().size() == commands();
   if (!ran && !answer.is_error()) answer = Reply(Reply::Failure{"ERR the batch was not run"});
-  for (std::size_t i = 0; i < block_.size(); ++i) {
-    Reply share = ran ? std::move(answer[i]) : answer;
-    block_[i].deliver(share);
+  std::size_t next = 0;
+  for (Request& part : atomic_ ? std::span(block_) : std::span(this, 1)) {
+    Reply share;
+    if (!ran) {
+      share = answer;
+    } else if (part.commands() == 1) {
+      share = std::move(answer[next]);
+    } else {
+      share = exchange::old_values(std::span<Reply, 2>(&answer[next], 2),
+                                   {part.calls_.data(), part.calls_.size()});
+    }
+    next += part.commands();
+    part.deliver_command(share);
   }
 }
 

@@ -83,8 +83,12 @@ class Request {
 
   [[nodiscard]] const Command& command() const { return first().command(); }
   [[nodiscard]] bool all_settled() const;
+  [[nodiscard]] bool in_multi() const { return atomic_ || !command().looks_up.empty(); }
+  /// How many commands it is on the wire, MULTI and EXEC aside.
+  [[nodiscard]] std::size_t commands() const;
   bool prepare_block();
   void write_command(WriteBuffer& out, WireState& wire, bool in_block);
+  void deliver_command(Reply& answer);
   void deliver_block(Reply& answer);
   void deliver_elements(Reply& answer);
 

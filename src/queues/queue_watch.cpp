@@ -76,7 +76,11 @@ bool QueueWatches::Place::watch_then(const PendingCall& pop, Instant deadline) {
   if (!calls[0]) return false;
   pop.call().deadline = calls[0]->deadline;
   pop.call().receipt = std::make_shared<Receipt>(list_);
-  flow_.engine().service<Executor>().submit(calls);
+  auto& executor = flow_.engine().service<Executor>();
+  // A thread can do its own waiting if the block is sure to end before the wait does.
+  const bool direct = flow_.undisturbed() && calls[0]->deadline < deadline &&
+                      executor.master_of(list_.target->slot).wait_directly(*calls[0], *calls[1]);
+  if (!direct) executor.submit(calls);
   return true;
 }
 

@@ -24,7 +24,7 @@ void Probe::ask(std::vector<Question> questions, Function<void(Answers)> then) {
   then_ = std::move(then);
   expected_ = questions.size();
   for (const Question& question : questions) {
-    resp::header(out_, '*', question.size());
+    resp::begin_command(out_, question.size());
     for (const std::string& word : question) resp::bulk(out_, word);
   }
   // A server that is slow, not dead, gets longer with each failure, up to the usual limits.

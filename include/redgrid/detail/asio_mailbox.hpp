@@ -1,149 +1,190 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
-#include <iterator>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <span>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include <boost/asio/execution/context.hpp>
 #include <boost/asio/execution_context.hpp>
+#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/query.hpp>
 
+#include <redgrid/detail/cork.hpp>
 #include <redgrid/detail/pending.hpp>
+#include <redgrid/detail/recycled.hpp>
 
 namespace redgrid::detail {
 
+/// Carries ended operations to their handlers in one execution context. A round of replies wakes
+/// the context once, and nothing reaches it after it has shut down.
 template <class Executor>
-class AsioMailbox;
-
-/// A handler waiting for an operation.
-template <class Executor>
-class AsioWait : Observer {
- public:
-  virtual ~AsioWait() = default;
-
-  [[nodiscard]] virtual const AnyPending& pending() const = 0;
-  [[nodiscard]] virtual Executor executor() const = 0;
-  /// Calls the handler.
-  virtual void complete() = 0;
-  /// Cancels the operation and destroys the handler.
-  virtual void abandon() = 0;
-
- private:
-  friend AsioMailbox<Executor>;
-  void on_done() noexcept final { std::exchange(mailbox_, nullptr)->deliver(*this); }
-
-  std::shared_ptr<AsioMailbox<Executor>> mailbox_;
-  std::shared_ptr<AsioWait> self_;  // while the operation runs
-  std::size_t index_ = 0;           // among the mailbox's waits
-};
-
-/// Carries ended operations into one execution context. A round of replies wakes the context
-/// once, and nothing reaches it after it has shut down.
-template <class Executor>
-class AsioMailbox : public std::enable_shared_from_this<AsioMailbox<Executor>> {
-  using Wait = std::shared_ptr<AsioWait<Executor>>;
+class AsioMailbox {
+  struct Destination;
 
  public:
-  /// The mailbox of the executor's context.
-  static AsioMailbox& of(const Executor& executor) {
+  /// A handler waiting for an operation.
+  class Wait : public Recycled, Observer {
+   public:
+    virtual ~Wait() = default;
+
+   private:
+    friend AsioMailbox;
+    [[nodiscard]] virtual const AnyPending& pending() const = 0;
+    /// Calls the handler.
+    virtual void complete() = 0;
+
+    void on_done() noexcept final {
+      ended().push_back(this);
+      if (ended().size() == 1) after_round(deliver_ended);
+    }
+
+    std::shared_ptr<Destination> destination_;
+    std::size_t index_ = 0;  // among the mailbox's waits
+  };
+
+  /// Runs the handler on `executor` once its operation has ended.
+  static void add(const Executor& executor, std::unique_ptr<Wait> wait) {
     namespace asio = boost::asio;
     if constexpr (asio::can_query_v<Executor, asio::execution::context_t>) {
-      return of_context(asio::query(executor, asio::execution::context));
+      add(asio::query(executor, asio::execution::context), executor, *wait.release());
     } else {
-      return of_context(executor.context());
+      add(executor.context(), executor, *wait.release());
     }
-  }
-
-  void add(Wait wait) {
-    AsioWait<Executor>& added = *wait;
-    added.mailbox_ = this->shared_from_this();
-    added.self_ = std::move(wait);
-    {
-      const std::scoped_lock lock(mutex_);
-      added.index_ = waiting_.size();
-      waiting_.push_back(&added);
-    }
-    if (!added.pending().observe(added)) added.on_done();
   }
 
  private:
-  friend AsioWait<Executor>;
+  using Waits = std::vector<std::unique_ptr<Wait>>;
 
-  class Service : public boost::asio::execution_context::service {
+  /// An executor, kept at work while any handler waits for it. Neighbouring waits share one.
+  struct Destination {
+    Destination(std::shared_ptr<AsioMailbox> owner, const Executor& where)
+        : mailbox(std::move(owner)), executor(where), work(where) {}
+
+    std::shared_ptr<AsioMailbox> mailbox;
+    Executor executor;
+    boost::asio::executor_work_guard<Executor> work;
+  };
+
+  /// Handlers that became ready together, for one executor.
+  class Round : public std::enable_shared_from_this<Round> {
    public:
-    // NOLINTNEXTLINE(readability-identifier-naming): Asio's name
-    using key_type = Service;
-    explicit Service(boost::asio::execution_context& context) : service(context) {}
+    explicit Round(Waits waits) : destination_(waits[0]->destination_), waits_(std::move(waits)) {}
 
+    void post() {
+      boost::asio::post(destination_->executor, [self = this->shared_from_this()] { self->run(); });
+    }
+
+   private:
+    // Another run is always on its way, which takes over if a handler blocks or throws.
+    void run() {
+      if (next_ + 1 < waits_.size()) post();
+      // The handlers' next calls go out in parts, so that the server has work while others run.
+      constexpr std::size_t part = 128;
+      constexpr std::size_t worth_corking = 8;
+      std::optional<Cork> cork;
+      if (waits_.size() >= worth_corking) cork.emplace();
+      for (std::size_t i = next_++; i < waits_.size(); i = next_++) {
+        std::exchange(waits_[i], nullptr)->complete();
+        if ((i + 1) % part == 0) Cork::release();
+      }
+    }
+
+    std::shared_ptr<Destination> destination_;
+    Waits waits_;
+    std::atomic<std::size_t> next_{0};
+  };
+
+  struct Service : boost::asio::execution_context::service {
+    static inline boost::asio::execution_context::id id;
+
+    explicit Service(boost::asio::execution_context& context) : service(context) {}
     void shutdown() override { mailbox->close(); }
 
     std::shared_ptr<AsioMailbox> mailbox = std::make_shared<AsioMailbox>();
   };
 
-  static AsioMailbox& of_context(boost::asio::execution_context& context) {
-    return *boost::asio::use_service<Service>(context).mailbox;
+  static void add(boost::asio::execution_context& context, const Executor& executor, Wait& wait) {
+    // Looking a service up takes a lock. Another context may reuse a closed one's address.
+    thread_local std::pair<boost::asio::execution_context*, std::shared_ptr<AsioMailbox>> last;
+    if (last.first != &context || last.second->closed_) {
+      last = {&context, boost::asio::use_service<Service>(context).mailbox};
+    }
+    AsioMailbox* self = last.second.get();
+    {
+      const std::scoped_lock lock(self->mutex_);
+      wait.destination_ = self->last_destination_.lock();
+      if (!wait.destination_ || wait.destination_->executor != executor) {
+        wait.destination_ = std::make_shared<Destination>(last.second, executor);
+        self->last_destination_ = wait.destination_;
+      }
+      wait.index_ = self->waiting_.size();
+      self->waiting_.push_back(&wait);
+    }
+    if (!wait.pending().observe(wait)) wait.on_done();
   }
 
-  void deliver(AsioWait<Executor>& ended) {
-    Wait wait;
-    {
-      const std::scoped_lock lock(mutex_);
-      wait = std::move(ended.self_);
-      if (closed_) return;
-      waiting_.back()->index_ = wait->index_;
-      waiting_[wait->index_] = waiting_.back();
-      waiting_.pop_back();
-      ready_.push_back(std::move(wait));
-      if (ready_.size() > 1) return;
-    }
-    after_round([self = this->shared_from_this()] { self->flush(); });
+  /// The waits whose operations this thread has ended in its current round.
+  static std::vector<Wait*>& ended() {
+    thread_local std::vector<Wait*> waits;
+    return waits;
   }
 
-  // One post crosses threads for each run of equal executors. It then posts every handler by
-  // itself, so that a slow or throwing one does not hold up the others.
-  void flush() {
-    const std::scoped_lock lock(flush_mutex_);
-    std::vector<Wait> ready;
-    {
-      const std::scoped_lock inner(mutex_);
-      ready.swap(ready_);
-    }
-    for (auto first = ready.begin(); first != ready.end();) {
-      const Executor executor = (*first)->executor();
-      const auto last = std::find_if(first + 1, ready.end(), [&executor](const Wait& wait) {
-        return wait->executor() != executor;
+  static void deliver_ended() {
+    const std::vector<Wait*> waits(ended().begin(), ended().end());
+    ended().clear();
+    for (auto first = waits.begin(); first != waits.end();) {
+      const Destination* destination = (*first)->destination_.get();
+      const auto last = std::find_if(first, waits.end(), [destination](const Wait* wait) {
+        return wait->destination_.get() != destination;
       });
-      std::vector<Wait> run(std::make_move_iterator(first), std::make_move_iterator(last));
-      boost::asio::post(executor, [executor, run = std::move(run)]() mutable {
-        for (Wait& wait : run) {
-          boost::asio::post(executor, [wait = std::move(wait)] { wait->complete(); });
-        }
-      });
+      std::shared_ptr(destination->mailbox)->deliver({first, last});
       first = last;
     }
   }
 
-  void close() {
-    std::vector<Wait> abandoned;
+  void deliver(std::span<Wait* const> waits) {
+    const std::scoped_lock posting(flush_mutex_);
     {
+      const std::scoped_lock lock(mutex_);
+      for (Wait* wait : waits) {
+        waiting_.back()->index_ = wait->index_;
+        waiting_[wait->index_] = waiting_.back();
+        waiting_.pop_back();
+        if (closed_) abandoned_.emplace_back(wait);
+      }
+      if (closed_) return;
+    }
+    std::make_shared<Round>(Waits(waits.begin(), waits.end()))->post();
+  }
+
+  // Waits whose operation has just ended must be seen in: they are on their way to `deliver`.
+  void close() {
+    for (bool all_in = false; !all_in; std::this_thread::yield()) {
       const std::scoped_lock lock(flush_mutex_, mutex_);
       closed_ = true;
-      abandoned.swap(ready_);
-      for (AsioWait<Executor>* wait : waiting_) abandoned.push_back(wait->self_);
+      std::erase_if(waiting_, [this](Wait* wait) {
+        return wait->pending().stop_observing() && abandoned_.emplace_back(wait);
+      });
+      for (std::size_t i = 0; i < waiting_.size(); ++i) waiting_[i]->index_ = i;
+      all_in = waiting_.empty();
     }
-    for (const Wait& wait : abandoned) wait->abandon();
+    for (const auto& wait : std::exchange(abandoned_, {})) wait->pending().cancel();
   }
 
   std::mutex flush_mutex_;  // keeps the context alive during a post
   std::mutex mutex_;
-  std::vector<AsioWait<Executor>*> waiting_;
-  std::vector<Wait> ready_;
-  bool closed_ = false;
+  std::weak_ptr<Destination> last_destination_;
+  std::vector<Wait*> waiting_;
+  Waits abandoned_;
+  std::atomic<bool> closed_{false};
 };
 
 }  // namespace redgrid::detail

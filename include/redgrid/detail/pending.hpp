@@ -49,6 +49,9 @@ class AnyPending {
   /// Registers the one observer, unless the operation has already ended.
   [[nodiscard]] bool observe(Observer& observer) const noexcept;
 
+  /// Takes the observer back, unless it is being told or has been.
+  [[nodiscard]] bool stop_observing() const noexcept;
+
   /// Runs user code on the client's callback pool.
   void post(Function<void()> task) const;
 
