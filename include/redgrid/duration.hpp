@@ -60,5 +60,9 @@ struct NamedDuration {
 using Lease = detail::NamedDuration<struct LeaseMeaning>;
 /// How long something lives before it expires.
 using Ttl = detail::NamedDuration<struct TtlMeaning>;
+/// How long something lives without being read.
+using MaxIdle = detail::NamedDuration<struct MaxIdleMeaning>;
+/// How long something waits before it falls due.
+using Delay = detail::NamedDuration<struct DelayMeaning>;
 
 }  // namespace redgrid

@@ -27,6 +27,9 @@ enum class Errc {
   invalid_config,     ///< A setting is malformed, unknown or unsupported.
   not_configured,     ///< The object must be set up first.
   not_replicated,     ///< Too few replicas acknowledged a grant, which has been undone.
+  lock_lost,          ///< A hold ended before the work that relied on it.
+  conflict,           ///< What was read has changed since, and nothing was written.
+  remote_error,       ///< Work that ran in another process failed.
   would_deadlock,     ///< The call could never finish.
   callback_failed,    ///< A function supplied by the caller threw.
 };

@@ -29,6 +29,9 @@ class Category final : public std::error_category {
       case Errc::invalid_config:    return "invalid configuration";
       case Errc::not_configured:    return "object not configured";
       case Errc::not_replicated:    return "not replicated";
+      case Errc::lock_lost:         return "lock lost";
+      case Errc::conflict:          return "conflict";
+      case Errc::remote_error:      return "remote error";
       case Errc::would_deadlock:    return "call would deadlock";
       case Errc::callback_failed:   return "callback failed";
     }
