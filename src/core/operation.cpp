@@ -155,7 +155,16 @@ void AnyPending::post(Function<void()> task) const {
 void AnyPending::throw_if_failed() const {
   if (!operation_->error()) return;
   mark_claimed();
-  std::rethrow_exception(operation_->error());
+  // What is thrown shares nothing with the operation, which another thread may destroy:
+  // ThreadSanitizer cannot see the standard library's reference counts, and would report a race.
+  try {
+    std::rethrow_exception(operation_->error());
+  } catch (const Error& error) {
+    throw Error(error.errc(), error.what());
+  } catch (...) {
+    operation_->error_ = nullptr;  // a callback's own, which only this caller sees
+    throw;
+  }
 }
 
 void when_done(Operation& operation, Function<void()> then) {
