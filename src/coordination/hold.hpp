@@ -28,9 +28,11 @@ class Hold : public std::enable_shared_from_this<Hold> {
   [[nodiscard]] bool renewed() const noexcept { return renewed_; }
 
   /// Reads the clock, so it never waits for the watchdog.
-  [[nodiscard]] bool held() const noexcept;
+  [[nodiscard]] virtual bool held() const noexcept;
   /// Fires when the hold is lost, but not when it is released.
   [[nodiscard]] std::stop_token stop_token() const noexcept { return loss_.get_token(); }
+  /// What a guard keeps, so that the hold's client goes on running.
+  [[nodiscard]] virtual std::shared_ptr<Session> session() const { return scope_.session(); }
 
   /// Takes up a grant that was asked for at `asked`, and has it watched. False if it came too
   /// late to be of use.
@@ -41,7 +43,7 @@ class Hold : public std::enable_shared_from_this<Hold> {
   [[nodiscard]] Pending<bool> release();
   /// Makes the hold last at least `fixed` from now, or without one, be renewed from now on.
   /// The operation says whether it is still held.
-  [[nodiscard]] Pending<bool> extend(std::optional<Lease> fixed, std::stop_token stop);
+  [[nodiscard]] virtual Pending<bool> extend(std::optional<Lease> fixed, std::stop_token stop);
 
   /// A call that checks the owner and makes the lease last at least `lease` more. It answers 1 or
   /// 0, and is sent on the renewal route.

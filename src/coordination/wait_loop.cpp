@@ -24,6 +24,14 @@ void WaitLoop::begin_waiting() noexcept {
   flow_.limit_calls(deadline_ + overtime);
 }
 
+void WaitLoop::listen_on(Channel channel) {
+  if (channel_ == channel) return;
+  auto& subscriber = flow_.engine().service<Subscriber>();
+  if (channel_) subscriber.remove(*channel_, *this, linger);
+  channel_ = std::move(channel);
+  subscriber.add(*channel_, *this);
+}
+
 Attempt WaitLoop::ride_out(const Error& error) {
   flow_.throw_if_interrupted();
   if (!waiting_ || !is_transient(error.errc())) throw Error(error);
@@ -33,8 +41,7 @@ Attempt WaitLoop::ride_out(const Error& error) {
 Instant WaitLoop::prepare_to_sleep(const Attempt& outcome) {
   begin_waiting();
   if (outcome.kind_ == Attempt::Kind::refused && channel_of_ != nullptr && !channel_) {
-    channel_ = channel_of_(flow_.target());
-    flow_.engine().service<Subscriber>().add(*channel_, *this);
+    listen_on(channel_of_(flow_.target()));
   }
   const Duration pause = std::min(outcome.pause_, flow_.engine().config.recheck_interval);
   return std::min(deadline_, deadline_after(pause));

@@ -62,6 +62,8 @@ class WaitLoop final : Subscriber::Listener {
   [[nodiscard]] Instant deadline() const noexcept { return deadline_; }
   /// From now on errors that are transient do not end the wait.
   void begin_waiting() noexcept;
+  /// Listens on `channel` from now on, in place of any other.
+  void listen_on(Channel channel);
 
  private:
   Attempt ride_out(const Error& error);

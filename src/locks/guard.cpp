@@ -28,7 +28,7 @@ bool release_now(Hold& hold) noexcept {
 }  // namespace detail
 
 LockGuard::LockGuard(detail::Grant grant)
-    : session_(grant.hold()->scope().session()), grant_(std::move(grant)) {}
+    : session_(grant.hold()->session()), grant_(std::move(grant)) {}
 
 bool LockGuard::held() const noexcept { return grant_ && grant_.hold()->held(); }
 

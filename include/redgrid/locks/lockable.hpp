@@ -11,6 +11,9 @@
 #include <redgrid/object.hpp>
 
 namespace redgrid {
+
+class AnyLock;
+
 namespace detail {
 
 /// What a caller asks of a lock.
@@ -165,6 +168,8 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
   }
 
  private:
+  friend AnyLock;
+
   [[nodiscard]] const detail::LockProtocol& protocol() const { return *this->settings(); }
 
   bool enter(detail::LockTerms terms) const {
