@@ -32,7 +32,11 @@ target_include_directories(redgrid
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+set(yaml_cpp yaml-cpp)
+if(TARGET yaml-cpp::yaml-cpp)  # its name from 0.8 on
+  set(yaml_cpp yaml-cpp::yaml-cpp)
+endif()
 target_link_libraries(redgrid
   PUBLIC Threads::Threads
-  PRIVATE Boost::headers Hiredis::Hiredis fmt::fmt OpenSSL::SSL ${YAML_CPP_LIBRARIES})
+  PRIVATE Boost::headers Hiredis::Hiredis fmt::fmt OpenSSL::SSL ${yaml_cpp})
 redgrid_warnings(redgrid)

@@ -9,6 +9,7 @@
 
 #include <redgrid/error.hpp>
 
+#include "config/syntax/words.hpp"
 #include "core/text.hpp"
 
 namespace redgrid::detail {
@@ -29,6 +30,14 @@ struct Close {
                           is_path ? in_quotes(path) : "a URL or text in place of a path", cause));
 }
 
+// Text copied from a web page has them. They look like spacing, but would join the key or value.
+bool has_no_break_space_near_key(std::string_view line) {
+  line = trimmed(line);
+  line = trimmed(line.substr(leading_key(line).size()));
+  if (line.starts_with(':') || line.starts_with('=')) line = trimmed(line.substr(1));
+  return line.starts_with("\xc2\xa0");
+}
+
 }  // namespace
 
 std::string read_file(const std::string& path, std::string_view context) {
@@ -40,6 +49,23 @@ std::string read_file(const std::string& path, std::string_view context) {
   }
   if (size > max_file_size) refuse(context, path, "it is larger than the limit of 1 MiB");
   return bytes.substr(0, size);
+}
+
+std::string read_text(const std::string& path, std::string_view context) {
+  std::string text = read_file(path, context);
+  if (text.find('\0') != std::string::npos) refuse(context, path, "it is not text in UTF-8");
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  std::string lines;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') lines += text[i] == '\r' ? '\n' : text[i];
+  }
+  int number = 0;
+  for (const std::string_view line : split(lines, '\n')) {
+    ++number;
+    if (!has_no_break_space_near_key(line)) continue;
+    refuse(context, path, fmt::format("line {} has a no-break space; use a plain one", number));
+  }
+  return lines;
 }
 
 void refuse_java_key_store(std::string_view bytes, const std::string& path,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -7,9 +8,14 @@ namespace redgrid::detail {
 
 /// The most that is read of one file of settings or certificates.
 inline constexpr std::size_t max_file_size = std::size_t{1} << 20U;
+/// The most that aliases or placeholders may make of it.
+inline constexpr std::size_t max_expanded_size = 8 * max_file_size;
 
 /// A file's bytes. Throws `Errc::invalid_config`, with `context` before the file's name.
 std::string read_file(const std::string& path, std::string_view context = {});
+
+/// A UTF-8 file's text, without a byte order mark and with `\n` ending each line.
+std::string read_text(const std::string& path, std::string_view context = {});
 
 /// Throws if a file is a key store in Java's own format, with the command that converts it.
 void refuse_java_key_store(std::string_view bytes, const std::string& path,

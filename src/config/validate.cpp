@@ -44,6 +44,10 @@ void validate(const Config& config) {
           "sentinel.master_name", "must be set in Mode::sentinel, and only there");
   require(!config.prefix_side_keys || !config.key_prefix.empty(), "prefix_side_keys",
           "needs a key_prefix");
+  validate_each_field(config);
+}
+
+void validate_each_field(const Config& config) {
   for (const auto& [announced, reachable] : config.address_map) validate(reachable);
   for (const Address& address : config.addresses) validate(address);
   require(config.database >= 0, "database", "cannot be negative");

@@ -40,6 +40,10 @@ std::string ConfigTest::write(const std::string& name, std::string_view text) co
   return path;
 }
 
+Config ConfigTest::read(std::string_view text, const std::vector<std::string>& profiles) const {
+  return Config::from_file(write("settings", text), profiles);
+}
+
 void ConfigTest::set_env(const char* name, const std::string& value) {
   ::setenv(name, value.c_str(), 1);
 }
@@ -56,6 +60,11 @@ void ConfigTest::expect_refused(const std::function<void()>& action, Words words
       EXPECT_NE(message.find(word), std::string_view::npos) << word << " is not in: " << message;
     }
   }
+}
+
+void ConfigTest::expect_refused(const std::string& text, Words words) const {
+  SCOPED_TRACE(text.substr(0, 300));
+  expect_refused([&] { static_cast<void>(read(text)); }, words);
 }
 
 std::string ConfigTest::printed(const Config& config) {

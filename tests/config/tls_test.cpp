@@ -78,6 +78,30 @@ TEST_F(TlsStores, EveryFormReachesAServerThatWantsACertificate) {
                       .key_password = "opensesame"}));
 }
 
+TEST_F(TlsStores, JavasFilesReachIt) {
+  set_env("REDIS", server.address());
+  set_env("TRUST", trust_store);
+  expect_answer(read(R"(
+singleServerConfig:
+  address: rediss://${REDIS}
+sslTruststore: file:${TRUST}
+sslTruststorePassword: opensesame
+sslKeystore: classpath:client.p12
+sslKeystorePassword: opensesame
+)"));
+
+  set_env("CERTIFICATE", client.certificate);
+  set_env("KEY", text_of(client.key));
+  write("ca.crt", text_of(authority));
+  expect_answer(read(R"(
+spring.data.redis.url=redis://${REDIS}
+spring.data.redis.ssl.bundle=redis
+spring.ssl.bundle.pem.redis.truststore.certificate=classpath:ca.crt
+spring.ssl.bundle.pem.redis.keystore.certificate=${CERTIFICATE}
+spring.ssl.bundle.pem.redis.keystore.private-key=${KEY}
+)"));
+}
+
 TEST_F(TlsStores, OnlyTheChosenVersionsAndCiphersAreOffered) {
   TlsConfig tls = pem;
   for (const char* shared : {"TLS_AES_128_GCM_SHA256", "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"}) {
