@@ -7,6 +7,7 @@
 #include <redgrid/client.hpp>
 #include <redgrid/collections/map.hpp>
 #include <redgrid/locks/count_down_latch.hpp>
+#include <redgrid/locks/fenced_lock.hpp>
 #include <redgrid/locks/lock.hpp>
 #include <redgrid/locks/rate_limiter.hpp>
 #include <redgrid/queues/blocking_queue.hpp>

@@ -20,7 +20,8 @@ Instant good_until(Instant asked, Nanoseconds lease) {
 
 Hold::Hold(Scope scope, std::optional<Lease> fixed)
     : scope_(std::move(scope)),
-      lease_(fixed ? fixed->length : engine_of(scope_).config.lock_watchdog_timeout.milliseconds()),
+      renewed_lease_(engine_of(scope_).config.lock_watchdog_timeout.milliseconds()),
+      lease_(fixed ? fixed->length : renewed_lease_),
       renewed_(!fixed) {}
 
 bool Hold::held() const noexcept {
@@ -93,8 +94,7 @@ Pending<bool> Hold::extend(std::optional<Lease> fixed, std::stop_token stop) {
 }
 
 Task<bool> Hold::run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optional<Lease> fixed) {
-  auto& watchdog = flow.engine().service<Watchdog>();
-  const Milliseconds lease = fixed ? fixed->length : watchdog.lease();
+  const Milliseconds lease = fixed ? fixed->length : hold->renewed_lease_;
   const Instant asked = Clock::now();
   const PendingCall renewal = hold->renewal(lease);
   const Reply& reply = co_await flow.send(renewal);

@@ -26,6 +26,10 @@ class Hold : public std::enable_shared_from_this<Hold> {
   /// The lease that a grant or a renewal asks for.
   [[nodiscard]] Milliseconds lease() const noexcept { return lease_; }
   [[nodiscard]] bool renewed() const noexcept { return renewed_; }
+  /// The lease that the watchdog asks for.
+  [[nodiscard]] Milliseconds renewed_lease() const noexcept { return renewed_lease_; }
+  /// The grant's fencing token, or zero if it has none.
+  [[nodiscard]] std::int64_t token() const noexcept { return token_; }
 
   /// Reads the clock, so it never waits for the watchdog.
   [[nodiscard]] virtual bool held() const noexcept;
@@ -50,6 +54,14 @@ class Hold : public std::enable_shared_from_this<Hold> {
   [[nodiscard]] virtual PendingCall renewal(Milliseconds lease) const = 0;
 
  protected:
+  /// Has the lease that the hold was made with renewed after all. Before `begin` only.
+  void renew_own_lease() noexcept {
+    renewed_lease_ = lease_;
+    renewed_ = true;
+  }
+  /// Before `begin` only.
+  void set_token(std::int64_t token) noexcept { token_ = token; }
+
   /// Frees the hold in Redis; true if it was there to be freed.
   virtual Task<bool> give_back(Flow& flow) = 0;
   /// The same for a hold that was lost, without waiting.
@@ -66,7 +78,9 @@ class Hold : public std::enable_shared_from_this<Hold> {
   static Task<bool> run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optional<Lease> fixed);
 
   Scope scope_;
+  Milliseconds renewed_lease_;
   Milliseconds lease_;
+  std::int64_t token_ = 0;
   std::atomic<bool> renewed_;
   std::stop_source loss_;
   mutable std::atomic<Instant> good_until_{};

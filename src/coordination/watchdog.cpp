@@ -6,17 +6,21 @@
 #include "executor/executor.hpp"
 
 namespace redgrid::detail {
+namespace {
+
+Nanoseconds period_of(const Hold& hold) { return Nanoseconds(hold.renewed_lease()) / 3; }
+
+}  // namespace
 
 Watchdog::Watchdog(Engine& engine)
-    : engine_(engine),
-      lease_(engine.config.lock_watchdog_timeout.milliseconds()),
-      period_(Nanoseconds(lease_) / 3) {}
+    : engine_(engine), period_(engine.config.lock_watchdog_timeout.nanoseconds() / 3) {}
 
 bool Watchdog::watch(std::shared_ptr<Hold> hold, Instant asked) {
   const std::scoped_lock lock(mutex_);
   if (engine_.stopping()) return false;
   if (!thread_.joinable()) thread_ = start_thread("redgrid-lease", [this] { run(); });
-  schedule(std::move(hold), asked + period_);
+  const Instant due = asked + period_of(*hold);
+  schedule(std::move(hold), due);
   return true;
 }
 
@@ -94,12 +98,12 @@ void Watchdog::check(const std::vector<std::shared_ptr<Hold>>& holds) {
   std::vector<Ref<Call>> calls;
   calls.reserve(holds.size());
   for (const auto& hold : holds) {
-    const Milliseconds lease = hold->renewed() ? lease_ : 0ms;
+    const Milliseconds lease = hold->renewed() ? hold->renewed_lease() : 0ms;
     const PendingCall pending = hold->renewal(lease);
     const Ref<Call>& call = calls.emplace_back(&pending.call());
     call->hush();
     call->chore = true;
-    call->deadline = asked + std::min(engine_.config.timeout.nanoseconds(), period_ / 2);
+    call->deadline = asked + std::min(engine_.config.timeout.nanoseconds(), period_of(*hold) / 2);
     when_done(*call, [this, hold, call = call.get(), asked, lease] {
       on_checked(hold, *call, asked, lease);
     });
@@ -122,7 +126,8 @@ void Watchdog::on_checked(const std::shared_ptr<Hold>& hold, const Call& call, I
   const std::scoped_lock lock(mutex_);
   hold->checking_ = false;
   if (!hold->appointment_) return;
-  schedule(hold, answered ? asked + period_ : Clock::now() + period_ / 20);
+  const Nanoseconds period = period_of(*hold);
+  schedule(hold, answered ? asked + period : Clock::now() + period / 20);
 }
 
 void Watchdog::stop() {

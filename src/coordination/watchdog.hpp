@@ -16,9 +16,6 @@ class Watchdog final : public Service {
  public:
   explicit Watchdog(Engine& engine);
 
-  /// The lease that a renewal asks for.
-  [[nodiscard]] Milliseconds lease() const noexcept { return lease_; }
-
   /// False if the client is shutting down.
   [[nodiscard]] bool watch(std::shared_ptr<Hold> hold, Instant asked);
   void forget(Hold& hold);
@@ -36,7 +33,6 @@ class Watchdog final : public Service {
   void schedule(std::shared_ptr<Hold> hold, Instant time);
 
   Engine& engine_;
-  Milliseconds lease_;
   Nanoseconds period_;
 
   std::mutex mutex_;

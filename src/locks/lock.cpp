@@ -1,10 +1,12 @@
 #include <utility>
 
+#include <redgrid/locks/fenced_lock.hpp>
 #include <redgrid/locks/lock.hpp>
 
 #include "coordination/wait_loop.hpp"
 #include "locks/force_unlock.lua.hpp"
 #include "locks/local_line.hpp"
+#include "locks/lock_names.hpp"
 #include "locks/lock_steps.lua.hpp"
 #include "locks/renew.lua.hpp"
 
@@ -25,13 +27,9 @@ constexpr Command renew{.script = &lua::renew,
 constexpr Command force{.script = &lua::force_unlock, .takes_publish_verb = true};
 constexpr Command exists{.name = "EXISTS", .effect = Effect::master_read};
 
-Channel channel_of(const Target& target) {
-  return {Channel::Type::automatic, target.prefixed("redisson_lock__channel")};
-}
-
 LocalLines& lines_of(const Scope& scope) { return engine_of(scope).service<LocalLines>(); }
 
-/// One hold of a plain lock, under an owner id that is never used again.
+/// One hold of a plain or a fenced lock, under an owner id that is never used again.
 class LockHold final : public Hold {
  public:
   LockHold(const Scope& scope, std::optional<Lease> fixed)
@@ -40,15 +38,11 @@ class LockHold final : public Hold {
   /// Asks once. Returns nothing if the lock is now held, and else the rest of its holder's lease.
   Task<std::optional<Duration>> take(Flow& flow) {
     const Instant asked = Clock::now();
-    const PendingCall pending = CallBuilder(scope(), step)
-                                    .key(tombstone())
-                                    .arg("take")
-                                    .arg(owner_)
-                                    .arg(lease().count())
-                                    .build();
+    const PendingCall pending = taking();
     std::int64_t answer = 0;
     try {
-      answer = (co_await flow.send(pending)).integer();
+      const Reply& reply = co_await flow.send(pending);
+      answer = note_token(reply);
     } catch (const Error& error) {
       if (error.errc() == Errc::outcome_unknown || pending.call().resent()) clean_up();
       throw;
@@ -78,7 +72,8 @@ class LockHold final : public Hold {
 
     std::int64_t answer = -1;
     try {
-      answer = (co_await flow.send_to_the_end(pending)).integer();
+      const Reply& reply = co_await flow.send_to_the_end(pending);
+      answer = next ? next->note_token(reply) : reply.integer();
     } catch (const Error&) {
       clean_up();
       if (next) next->clean_up();
@@ -107,13 +102,25 @@ class LockHold final : public Hold {
 
   void on_lost() noexcept override { lines_of(scope()).lost(*this); }
 
-  [[nodiscard]] std::string tombstone() const {
-    return scope().target->prefixed("redgrid_tombstone").append(1, ':').append(owner_);
+  [[nodiscard]] bool fenced() const { return scope().target->kind == &fenced_lock::kind; }
+
+  /// Gives the answer to a take or a pass as a plain lock would have it.
+  std::int64_t note_token(const Reply& answer) {
+    if (answer.is_integer()) return answer.integer();
+    set_token(Coder<std::int64_t>(Codec::plain).decode(std::string(answer.text())));
+    return 0;
+  }
+
+  [[nodiscard]] PendingCall taking() const {
+    CallBuilder call(scope(), step);
+    call.key(tombstone_of(*scope().target, owner_));
+    if (fenced()) call.key(counter_of(*scope().target));
+    return call.arg(fenced() ? "take+" : "take").arg(owner_).arg(lease().count()).build();
   }
 
   [[nodiscard]] PendingCall freeing(bool for_good) const {
     CallBuilder call(scope(), step);
-    if (for_good) call.key(tombstone());
+    if (for_good) call.key(tombstone_of(*scope().target, owner_));
     return call.arg(for_good ? "bury" : "free")
         .arg(owner_)
         .arg(channel_of(*scope().target).name)
@@ -121,8 +128,9 @@ class LockHold final : public Hold {
   }
 
   [[nodiscard]] PendingCall passing_to(const LockHold& next) const {
-    return CallBuilder(scope(), step)
-        .arg("pass")
+    CallBuilder call(scope(), step);
+    if (next.fenced()) call.key(counter_of(*scope().target));
+    return call.arg(next.fenced() ? "pass+" : "pass")
         .arg(owner_)
         .arg(next.owner_)
         .arg(next.lease().count())

@@ -4,42 +4,60 @@
 --   pass OWNER NEXT LEASE   lock             0 if NEXT holds the lock, else -1
 --   free OWNER CHANNEL      lock             the clients that were told, or -1 if not OWNER's
 --   bury OWNER CHANNEL      lock, tombstone  as free; the tombstone then refuses OWNER's late take
+-- take+ and pass+ are fenced: their last key is the counter, and a grant's answer is its token, as
+-- text.
 local try, answers, k, a = redis.pcall, {}, 1, 2
 
 local function failed(answer)
   return type(answer) == 'table'
 end
 
-local function grant(lock, owner, lease)
+local function next_token(counter)
+  local token = try('incr', counter)
+  return failed(token) and token or string.format('%d', token)
+end
+
+local function grant(lock, owner, lease, counter)
+  local answer = counter and next_token(counter) or 0
+  if failed(answer) then
+    return answer
+  end
   local added = try('hset', lock, owner, '1')
   if failed(added) then
     return added
   end
   redis.call('pexpire', lock, lease)
-  return 0
+  return answer
 end
 
-local function held_by(lock, owner, otherwise)
+local function held_by(lock, owner, otherwise, counter)
   local held = try('hexists', lock, owner)
-  return failed(held) and held or held == 1 and 0 or otherwise
+  if held ~= 1 then
+    return failed(held) and held or otherwise
+  end
+  return counter and (try('get', counter) or next_token(counter)) or 0
 end
 
 while ARGV[a] do
   local step, lock, owner, answer = ARGV[a], KEYS[k], ARGV[a + 1], nil
-  if step == 'take' then
+  if step == 'take' or step == 'take+' then
+    local counter = step == 'take+' and KEYS[k + 2]
     if redis.call('exists', lock, KEYS[k + 1]) == 0 then
-      answer = grant(lock, owner, ARGV[a + 2])
+      answer = grant(lock, owner, ARGV[a + 2], counter)
     else
       local left = redis.call('pttl', lock)
-      answer = held_by(lock, owner, left == -1 and -1 or math.max(left, 1))
+      answer = held_by(lock, owner, left == -1 and -1 or math.max(left, 1), counter)
     end
-    k, a = k + 2, a + 3
+    k, a = k + (counter and 3 or 2), a + 3
   else
+    local counter = step == 'pass+' and KEYS[k + 1]
+    local passing = counter or step == 'pass'
     local removed = try('hdel', lock, owner)
     if failed(removed) then
       answer = removed
-    elseif step == 'pass' then
-      answer = removed == 1 and grant(lock, ARGV[a + 2], ARGV[a + 3]) or held_by(lock, ARGV[a + 2], -1)
+    elseif passing then
+      answer = removed == 1 and grant(lock, ARGV[a + 2], ARGV[a + 3], counter)
+        or held_by(lock, ARGV[a + 2], -1, counter)
     else
       answer = removed == 1 and try(ARGV[1], ARGV[a + 2], '0') or -1
     end
@@ -47,7 +65,7 @@ while ARGV[a] do
       k = k + 1
       try('set', KEYS[k], '1', 'px', '300000')
     end
-    k, a = k + 1, a + (step == 'pass' and 4 or 3)
+    k, a = k + (counter and 2 or 1), a + (passing and 4 or 3)
   end
   -- On a replica no step has changed anything, so all of them can go to the master.
   if failed(answer) and string.find(answer.err, 'READONLY', 1, true) then

@@ -49,7 +49,7 @@ std::stop_token stop_token(const Scope& scope);
 /// The methods that all locks have. A lock is held either by a thread (`lock`, reentrant) or by a
 /// guard (`acquire`, not reentrant). Without a `Lease` the watchdog renews it.
 /// A wait that is stopped throws `Errc::cancelled`.
-template <class View>
+template <class View, class Guard = LockGuard>
 class Lockable : public Object<View, const detail::LockProtocol*> {
   using Base = Object<View, const detail::LockProtocol*>;
   static constexpr bool threaded = view::Synchronous<View>;
@@ -62,23 +62,23 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
   using Base::Base;
 
   /// Waits until a guard holds the lock.
-  [[nodiscard]] Return<LockGuard> acquire(std::stop_token stop = {}) const {
+  [[nodiscard]] Return<Guard> acquire(std::stop_token stop = {}) const {
     return guard({Duration::forever(), std::nullopt, std::move(stop)});
   }
-  [[nodiscard]] Return<LockGuard> acquire(Lease lease, std::stop_token stop = {}) const {
+  [[nodiscard]] Return<Guard> acquire(Lease lease, std::stop_token stop = {}) const {
     return guard({Duration::forever(), lease, std::move(stop)});
   }
 
   /// Waits up to `wait` for a guard.
-  [[nodiscard]] Return<std::optional<LockGuard>> try_acquire(Duration wait = {},
-                                                             std::stop_token stop = {}) const {
-    return guard<std::optional<LockGuard>>({wait, std::nullopt, std::move(stop)});
+  [[nodiscard]] Return<std::optional<Guard>> try_acquire(Duration wait = {},
+                                                         std::stop_token stop = {}) const {
+    return guard<std::optional<Guard>>({wait, std::nullopt, std::move(stop)});
   }
-  [[nodiscard]] Return<std::optional<LockGuard>> try_acquire(Duration wait, Lease lease,
-                                                             std::stop_token stop = {}) const {
-    return guard<std::optional<LockGuard>>({wait, lease, std::move(stop)});
+  [[nodiscard]] Return<std::optional<Guard>> try_acquire(Duration wait, Lease lease,
+                                                         std::stop_token stop = {}) const {
+    return guard<std::optional<Guard>>({wait, lease, std::move(stop)});
   }
-  [[nodiscard]] Return<std::optional<LockGuard>> try_acquire(Lease lease) const {
+  [[nodiscard]] Return<std::optional<Guard>> try_acquire(Lease lease) const {
     return try_acquire({}, lease);
   }
 
@@ -176,12 +176,12 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
     return detail::lockable::enter(this->scope(), protocol(), std::move(terms));
   }
 
-  template <class Guard = LockGuard>
-  Return<Guard> guard(detail::LockTerms terms) const {
+  template <class Answer = Guard>
+  Return<Answer> guard(detail::LockTerms terms) const {
     static_assert(view::Immediate<View>, "a lock cannot be acquired in a batch");
     return this->deliver(
         detail::lockable::acquire(this->scope(), protocol(), std::move(terms), threaded),
-        [](detail::Grant& grant) { return grant ? Guard(LockGuard(std::move(grant))) : Guard(); });
+        [](detail::Grant& grant) { return grant ? Answer(Guard(std::move(grant))) : Answer(); });
   }
 };
 

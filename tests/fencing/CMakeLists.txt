@@ -1,0 +1,1 @@
+redgrid_test(fencing test_support ON ${every_deployment})
