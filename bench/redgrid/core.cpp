@@ -98,13 +98,6 @@ void latch(Run& run) {
   });
 }
 
-void take_turns(Caller& caller, const redgrid::RLock& lock) {
-  while (caller.next()) {
-    lock.lock();
-    check(lock.unlock());
-  }
-}
-
 void lock_own(Run& run) {
   const auto client = connect(run);
   run.threads([&](Caller& caller) {

@@ -42,4 +42,12 @@ inline redgrid::RRateLimiter generous_limiter(const Run& run) {
   return limiter;
 }
 
+template <class Lock = redgrid::RLock>
+void take_turns(Caller& caller, const Lock& lock) {
+  while (caller.next()) {
+    lock.lock();
+    check(lock.unlock());
+  }
+}
+
 }  // namespace bench

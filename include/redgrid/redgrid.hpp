@@ -7,8 +7,10 @@
 #include <redgrid/client.hpp>
 #include <redgrid/collections/map.hpp>
 #include <redgrid/locks/count_down_latch.hpp>
+#include <redgrid/locks/fair_lock.hpp>
 #include <redgrid/locks/fenced_lock.hpp>
 #include <redgrid/locks/lock.hpp>
+#include <redgrid/locks/multi_lock.hpp>
 #include <redgrid/locks/rate_limiter.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
 #include <redgrid/queues/queue.hpp>

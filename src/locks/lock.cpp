@@ -7,8 +7,8 @@
 #include "locks/force_unlock.lua.hpp"
 #include "locks/local_line.hpp"
 #include "locks/lock_names.hpp"
+#include "locks/lock_parts.hpp"
 #include "locks/lock_steps.lua.hpp"
-#include "locks/renew.lua.hpp"
 
 namespace redgrid::detail::lock {
 namespace {
@@ -19,13 +19,7 @@ constexpr Command step{.script = &lua::lock_steps,
                        .merge = Merge::any_keys,
                        .split = Split::element,
                        .takes_publish_verb = true};
-constexpr Command renew{.script = &lua::renew,
-                        .effect = Effect::idempotent,
-                        .merge = Merge::any_keys,
-                        .split = Split::element,
-                        .route = Route::renewal};
 constexpr Command force{.script = &lua::force_unlock, .takes_publish_verb = true};
-constexpr Command exists{.name = "EXISTS", .effect = Effect::master_read};
 
 LocalLines& lines_of(const Scope& scope) { return engine_of(scope).service<LocalLines>(); }
 
@@ -189,18 +183,6 @@ class Contender {
   Grant grant_;
 };
 
-Task<Grant> contend(Flow& flow, Instant deadline, std::optional<Lease> lease) {
-  Contender contender(flow, deadline, lease);
-  co_return co_await contender.win();
-}
-
-Pending<Grant> acquire(const Scope& scope, LockTerms terms) {
-  return make_flow<Grant>(scope, std::move(terms.stop),
-                          [deadline = deadline_after(terms.wait), lease = terms.lease](Flow& flow) {
-                            return contend(flow, deadline, lease);
-                          });
-}
-
 Task<bool> force_open(Flow& flow) {
   const Scope& scope = flow.scope();
   // Our own holder is told first, so that it does not believe itself safe beside the next one.
@@ -214,9 +196,9 @@ Task<bool> force_open(Flow& flow) {
 constexpr Kind kind{"RLock"};
 
 constexpr LockProtocol protocol{
-    .acquire = acquire,
+    .acquire = acquire_by<Contender>,
     .force_unlock = [](const Scope& scope) { return make_flow<bool>(scope, {}, force_open); },
-    .is_locked = [](const Scope& scope) { return CallBuilder(scope, exists).build(); },
+    .is_locked = is_locked,
 };
 
 }  // namespace redgrid::detail::lock

@@ -14,6 +14,7 @@ public final class Main {
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> Run.fail(error));
     Map<String, Workload> workloads = new HashMap<>();
     CoreWorkloads.register(workloads);
+    FairLockWorkloads.register(workloads);
 
     Scanner driver = new Scanner(System.in);
     while (driver.hasNext()) {

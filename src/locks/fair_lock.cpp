@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <redgrid/locks/fair_lock.hpp>
+
+#include "coordination/thread_holds.hpp"
+#include "coordination/wait_loop.hpp"
+#include "locks/fair_force.lua.hpp"
+#include "locks/fair_quit.lua.hpp"
+#include "locks/fair_take.lua.hpp"
+#include "locks/lock_names.hpp"
+#include "locks/lock_parts.hpp"
+
+namespace redgrid::detail::fair_lock {
+namespace {
+
+std::vector<std::string> queue_keys(const Target& target) {
+  return {target.prefixed("redisson_lock_queue"), target.prefixed("redisson_lock_timeout"),
+          target.prefixed("redgrid_lock_pulse")};
+}
+
+void add_queue_keys(const Target& target, CallBuilder& call) {
+  for (const std::string& key : queue_keys(target)) call.key(key);
+}
+
+constexpr Command on_queue(const Lua& script, Effect effect) {
+  return {.script = &script, .effect = effect, .takes_publish_verb = true, .frame = add_queue_keys};
+}
+
+constexpr Command take_turn = on_queue(lua::fair_take, Effect::idempotent);
+constexpr Command quit = on_queue(lua::fair_quit, Effect::idempotent);
+constexpr Command force = on_queue(lua::fair_force, Effect::write);
+
+/// A waiter's channel is this and its owner id.
+std::string channel_stem(const Scope& scope) { return lock::channel_of(*scope.target).name + ':'; }
+
+/// How long a waiter keeps its place without asking again.
+Milliseconds patience_of(const Config& config) {
+  return std::max<Milliseconds>(config.lock_watchdog_timeout.milliseconds() / 6, 1s);
+}
+
+/// A place in the queue and then the hold, under an owner id that is never used again.
+class FairHold final : public Hold {
+ public:
+  FairHold(const Scope& scope, std::optional<Lease> fixed)
+      : Hold(scope, fixed), owner_(engine_of(scope).unique_id()) {}
+
+  /// Asks once, and if refused keeps a place for `patience`. Returns nothing if the lock is
+  /// granted, and else the rest of its holder's lease.
+  Task<std::optional<Duration>> take(Flow& flow, Milliseconds patience) {
+    const PendingCall pending =
+        call(take_turn, true).arg(lease().count()).arg(patience.count()).build();
+    std::int64_t answer = 0;
+    try {
+      answer = (co_await flow.send(pending)).integer();
+    } catch (const Error& error) {
+      copy_at_large_ |= error.errc() == Errc::outcome_unknown || pending.call().resent();
+      throw;
+    }
+    copy_at_large_ |= pending.call().resent();
+    known_to_server_ = answer == 0 || patience > 0ms;
+    if (answer == 0) co_return std::nullopt;
+    co_return answer < 0 ? Duration::forever() : Milliseconds(answer + 1);
+  }
+
+  [[nodiscard]] Channel channel() const {
+    return {Channel::Type::automatic, channel_stem(scope()) + owner_};
+  }
+
+  [[nodiscard]] PendingCall renewal(Milliseconds length) const override {
+    return CallBuilder(scope(), lock::renew).arg(owner_).arg(length.count()).build();
+  }
+
+  /// Also gives up a place in the queue.
+  void clean_up() noexcept override {
+    if (!known_to_server_ && !copy_at_large_) return;
+    PendingCall pending = call(quit, copy_at_large_).build();
+    pending.operation().hush();  // the lease or the pulse runs out anyway
+    send_chore(std::move(pending), std::max<Nanoseconds>(lease(), scope().timeout));
+  }
+
+ private:
+  Task<bool> give_back(Flow& flow) override {
+    const PendingCall pending = call(quit, copy_at_large_).build();
+    pending.call().chore = true;
+    try {
+      const Reply& freed = co_await flow.send_to_the_end(pending);
+      // A resend finds the lock gone if the first copy freed it.
+      co_return freed.integer() == 1 || pending.call().resent();
+    } catch (const Error&) {
+      clean_up();
+      throw;
+    }
+  }
+
+  [[nodiscard]] CallBuilder call(const Command& command, bool with_tombstone) const {
+    CallBuilder built(scope(), command);
+    if (with_tombstone) built.key(lock::tombstone_of(*scope().target, owner_));
+    built.arg(channel_stem(scope())).arg(owner_);
+    return built;
+  }
+
+  std::string owner_;
+  /// Whether the last answer left the owner in the queue or holding the lock.
+  bool known_to_server_ = false;
+  /// Whether a take went unanswered, and so may still arrive.
+  bool copy_at_large_ = false;
+};
+
+/// One caller's wait for the lock. Its attempts are also its pulse.
+class Waiter {
+ public:
+  Waiter(Flow& flow, Instant deadline, std::optional<Lease> lease)
+      : flow_(flow), lease_(lease), loop_(flow, deadline) {}
+  Waiter(const Waiter&) = delete;
+  Waiter& operator=(const Waiter&) = delete;
+  ~Waiter() {
+    if (place_) place_->clean_up();
+  }
+
+  Task<Grant> win() {
+    co_await loop_.run(*this);
+    co_return std::move(grant_);
+  }
+
+  Task<Attempt> operator()() {
+    if (!place_) place_ = std::make_shared<FairHold>(flow_.scope(), lease_);
+    const Milliseconds patience = loop_.expired() ? 0ms : patience_of(flow_.engine().config);
+    const Instant asked = Clock::now();
+    const std::optional<Duration> rest = co_await place_->take(flow_, patience);
+    if (rest) {
+      if (patience > 0ms) loop_.listen_on(place_->channel());
+      co_return Attempt::refused(std::min<Duration>(*rest, patience / 4));
+    }
+
+    const std::shared_ptr<FairHold> hold = std::move(place_);
+    if (!hold->begin(asked)) {
+      hold->clean_up();
+      throw flow_.scope().error(Errc::timeout, "the grant took longer than its lease");
+    }
+    grant_ = Grant(hold);
+    co_await await_replication(flow_, grant_);
+    co_return grant_ ? Attempt::done() : Attempt::refused(Duration());
+  }
+
+ private:
+  Flow& flow_;
+  std::optional<Lease> lease_;
+  WaitLoop loop_;
+  std::shared_ptr<FairHold> place_;
+  Grant grant_;
+};
+
+Task<bool> force_open(Flow& flow) {
+  const Scope& scope = flow.scope();
+  // Or the calling thread could enter again what it no longer has.
+  if (const ThreadHold* own = find_thread_hold(*scope.target)) own->hold->lose();
+  const PendingCall pending = CallBuilder(scope, force).arg(channel_stem(scope)).build();
+  co_return (co_await flow.send(pending)).integer() != 0;
+}
+
+}  // namespace
+
+constexpr Kind kind{"RFairLock", queue_keys};
+
+constexpr LockProtocol protocol{
+    .acquire = lock::acquire_by<Waiter>,
+    .force_unlock = [](const Scope& scope) { return make_flow<bool>(scope, {}, force_open); },
+    .is_locked = lock::is_locked,
+};
+
+}  // namespace redgrid::detail::fair_lock

@@ -1,0 +1,78 @@
+-- The queue of a fair lock, which Java's waiters share.
+-- KEYS: the lock, the queue, the waiters' deadlines, the pulses. ARGV: the publish command, and the
+-- start of each waiter's channel.
+--
+-- Our waiters have a pulse: the time by which they must ask again. Java knows only the deadlines.
+-- Each of its waiters adds an allowance to the last one on joining, and takes it off all the others
+-- on leaving. An unbroken run of ours does the same once, so that without Java no deadline moves.
+local lock, queue, deadlines, pulses = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local call, allowance = redis.call, 300000
+
+local clock
+local function now()
+  clock = clock or call('time')
+  return clock[1] * 1000 + math.floor(clock[2] / 1000)
+end
+
+local function is_java(waiter)
+  return waiter and call('hexists', pulses, waiter) == 0
+end
+
+local function remove(waiter, place)
+  call('lrem', queue, 1, waiter)
+  call('zrem', deadlines, waiter)
+  local ended_a_run = call('hdel', pulses, waiter) == 1 and is_java(call('lindex', queue, place))
+    and (place == 0 or is_java(call('lindex', queue, place - 1)))
+  if ended_a_run then
+    for _, behind in ipairs(call('lrange', queue, place, -1)) do
+      call('zincrby', deadlines, -allowance, behind)
+    end
+  end
+end
+
+-- Returns true if the waiter was the first.
+local function leave(waiter)
+  local place = call('lpos', queue, waiter)
+  if place then
+    remove(waiter, place)
+  end
+  return place == 0
+end
+
+-- Drops the dead from the front, though never the caller. Returns the first waiter that is left,
+-- and whether any was dropped.
+local function first_alive(caller)
+  local first, dropped = call('lindex', queue, 0), 0
+  while first and first ~= caller and dropped < 1000 do
+    local limit = call('hget', pulses, first) or call('zscore', deadlines, first)
+    if limit and tonumber(limit) > now() then
+      break
+    end
+    remove(first, 0)
+    first, dropped = call('lindex', queue, 0), dropped + 1
+  end
+  return first, dropped > 0
+end
+
+-- Puts the waiter at the back, or keeps its place, for `patience`. The lock is taken for `busy`.
+local function stay(waiter, patience, busy)
+  local deadline = now() + busy + allowance
+  if not call('zscore', deadlines, waiter) then
+    local last = call('lindex', queue, -1)
+    if last then
+      local before = tonumber(call('zscore', deadlines, last) or 0)
+      deadline = math.max(deadline, before + (is_java(last) and allowance or 0))
+    else
+      call('del', pulses) -- of any that Java has dropped
+    end
+    call('rpush', queue, waiter)
+  end
+  call('zadd', deadlines, 'gt', deadline, waiter)
+  call('hset', pulses, waiter, now() + patience)
+end
+
+local function summon(waiter)
+  if waiter then
+    redis.pcall(ARGV[1], ARGV[2] .. waiter, '0')
+  end
+end

@@ -1,0 +1,1 @@
+redgrid_test(fair_locks test_support ON ${every_deployment})
