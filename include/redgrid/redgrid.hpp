@@ -14,4 +14,6 @@
 #include <redgrid/locks/rate_limiter.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
 #include <redgrid/queues/queue.hpp>
+#include <redgrid/services/leader_elector.hpp>
+#include <redgrid/services/strategic_election.hpp>
 #include <redgrid/topics/topic.hpp>

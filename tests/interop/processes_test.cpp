@@ -3,7 +3,9 @@
 #include <vector>
 
 #include <redgrid/collections/map.hpp>
-#include <redgrid/locks/lock.hpp>
+#include <redgrid/locks/fenced_lock.hpp>
+#include <redgrid/queues/queue.hpp>
+#include <redgrid/services/leader_elector.hpp>
 #include <redgrid/testing/process.hpp>
 
 #include "interop/interop_test.hpp"
@@ -71,6 +73,51 @@ TEST_F(JavaProcesses, FourCppAndTwoJavaCountExactlyUnderOneLock) {
   for (const Process& process : workers) EXPECT_EQ(process.wait(10min), 0);
   EXPECT_EQ((RMap<std::string, std::int64_t>(client, "map").get("count")), 20'000);
   EXPECT_FALSE(ours.is_locked());
+}
+
+TEST_F(JavaProcesses, CppAndJavaHoldAFencedLockInTokenOrder) {
+  constexpr int threads = 4;
+  constexpr int rounds = 100;
+  constexpr std::size_t grants = std::size_t{3} * threads * rounds;
+
+  std::vector<Process> workers;
+  while (workers.size() < 2) {
+    workers.push_back(worker({"fence", std::to_string(threads), std::to_string(rounds)}));
+  }
+  LockGuard gate = ours.acquire();
+  const java::Object fenced = redisson.get("getFencedLock", "lock");
+  std::vector<java::Pending> logging;
+  while (logging.size() < threads) {
+    logging.push_back(redisson.statics("Fencing").start("logTokens", fenced,
+                                                        redisson.get("getQueue", "log"), rounds));
+  }
+  EXPECT_TRUE(gets_subscriber("redisson_lock__channel:{" + key("lock") + '}'));
+  for (Process& process : workers) process.write_line("go");
+  EXPECT_TRUE(gate.unlock());
+  for (const java::Pending& java : logging) java.get(10min);
+  for (const Process& process : workers) EXPECT_EQ(process.wait(10min), 0);
+
+  const auto tokens = RQueue<std::int64_t>(client, "log").poll_many(3 * grants);
+  ASSERT_EQ(tokens.size(), 2 * grants);
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    ASSERT_TRUE(i % 2 == 1 ? tokens[i] == tokens[i - 1] : tokens[i] > tokens[i - 1]) << i;
+  }
+  EXPECT_EQ(fenced.call<std::int64_t>("getToken"), tokens.back());
+}
+
+TEST_F(JavaProcesses, ALeaderAndAJavaFencedLockExcludeEachOther) {
+  const LeaderElector elector(client);
+  const java::Object theirs = redisson.get("getFencedLock", "job").on("holder");
+  auto leading = elector.try_lead("job");
+  const java::Pending locked = theirs.start("lockAndGetToken");
+  ASSERT_TRUE(sleeps(locked));
+  EXPECT_TRUE(leading.value().unlock());
+  EXPECT_EQ(woken(locked), 2);
+
+  auto next = elector.async().try_lead("job", {.wait = 1h});
+  ASSERT_TRUE(sleeps(next));
+  theirs.call("unlock");
+  EXPECT_EQ(woken(next).value().token(), 3);
 }
 
 TEST_F(JavaProcesses, JavaGetsTheLockOfAKilledCppHolder) {

@@ -1,6 +1,8 @@
 // Another process for the tests of one lock.
 //   lock_worker URL DEPLOYMENT PREFIX count THREADS ROUNDS   counts under the lock, when told to go
-//   lock_worker URL DEPLOYMENT PREFIX hold LEASE_MS          holds the lock until it is killed
+//   lock_worker URL DEPLOYMENT PREFIX fence THREADS ROUNDS   logs each fencing token twice,
+//   likewise lock_worker URL DEPLOYMENT PREFIX hold LEASE_MS          holds the lock until it is
+//   killed
 
 #include <chrono>
 #include <cstdint>
@@ -11,7 +13,8 @@
 #include <vector>
 
 #include <redgrid/collections/map.hpp>
-#include <redgrid/locks/lock.hpp>
+#include <redgrid/locks/fenced_lock.hpp>
+#include <redgrid/queues/queue.hpp>
 
 namespace {
 
@@ -20,19 +23,33 @@ void report_ready_and_wait() {
   std::cin.get();
 }
 
-void count(const redgrid::Client& client, std::size_t threads, int rounds) {
-  redgrid::RLock lock(client, "lock");
-  const redgrid::RMap<std::string, std::int64_t> map(client, "map");
+void repeat(std::size_t threads, int rounds, const auto& step) {
   report_ready_and_wait();
   std::vector<std::jthread> running(threads);
   for (auto& thread : running) {
     thread = std::jthread([&] {
-      for (int i = 0; i < rounds; ++i) {
-        const std::scoped_lock held(lock);
-        map.fast_put("count", map.get_or_default("count", 0) + 1);
-      }
+      for (int i = 0; i < rounds; ++i) step();
     });
   }
+}
+
+void count(const redgrid::Client& client, std::size_t threads, int rounds) {
+  redgrid::RLock lock(client, "lock");
+  const redgrid::RMap<std::string, std::int64_t> map(client, "map");
+  repeat(threads, rounds, [&] {
+    const std::scoped_lock held(lock);
+    map.fast_put("count", map.get_or_default("count", 0) + 1);
+  });
+}
+
+void fence(const redgrid::Client& client, std::size_t threads, int rounds) {
+  const redgrid::RFencedLock lock(client, "lock");
+  const redgrid::RQueue<std::int64_t> log(client, "log");
+  repeat(threads, rounds, [&] {
+    const redgrid::FencedGuard guard = lock.acquire();
+    log.add(guard.token());
+    log.add(guard.token());
+  });
 }
 
 }  // namespace
@@ -45,6 +62,8 @@ int main(int argc, char** argv) {
   config.codec = redgrid::Codec::kryo;
   if (args.at(4) == "count") {
     count(redgrid::Client(config), std::stoul(args.at(5)), std::stoi(args.at(6)));
+  } else if (args.at(4) == "fence") {
+    fence(redgrid::Client(config), std::stoul(args.at(5)), std::stoi(args.at(6)));
   } else {
     config.lock_watchdog_timeout = std::chrono::milliseconds(std::stoi(args.at(5)));
     const redgrid::LockGuard guard = redgrid::RLock(redgrid::Client(config), "lock").acquire();

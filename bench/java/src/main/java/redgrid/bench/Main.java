@@ -15,6 +15,7 @@ public final class Main {
     Map<String, Workload> workloads = new HashMap<>();
     CoreWorkloads.register(workloads);
     FairLockWorkloads.register(workloads);
+    LeaderWorkloads.register(workloads);
 
     Scanner driver = new Scanner(System.in);
     while (driver.hasNext()) {

@@ -1,0 +1,1 @@
+redgrid_test(election test_support ON ${every_deployment})
