@@ -127,13 +127,17 @@ TEST_F(Asio, CallbacksRunInsideTheirStrandsInTheOrderOfTheCalls) {
   asio::thread_pool pool(3);
   const std::array strands{asio::make_strand(pool), asio::make_strand(pool)};
   std::array<std::vector<std::size_t>, 2> order;
+  // In a batch, because a handler given to a future that has ended is posted at once, out of turn.
+  Batch batch(client);
   for (std::size_t i = 0; i < 300; ++i) {
     const std::size_t lane = i / 3 % 2;
-    async.add(1)(asio::bind_executor(strands.at(lane), [&, lane, i](const std::exception_ptr&) {
-      EXPECT_TRUE(strands.at(lane).running_in_this_thread());
-      order.at(lane).push_back(i);
-    }));
+    queue.in(batch).add(1)(
+        asio::bind_executor(strands.at(lane), [&, lane, i](const std::exception_ptr&) {
+          EXPECT_TRUE(strands.at(lane).running_in_this_thread());
+          order.at(lane).push_back(i);
+        }));
   }
+  batch.execute();
   pool.join();
   for (const auto& seen : order) {
     EXPECT_EQ(seen.size(), 150);
@@ -315,6 +319,7 @@ TEST_F(Asio, ThenTakesAnAsioExecutor) {
       },
       io.get_executor());
   EXPECT_EQ(io.run(), 1);
+  client.shutdown();  // its thread may still be inside the executor, which must outlive that
 }
 
 }  // namespace

@@ -163,6 +163,7 @@ TEST_F(OwnServer, ThePrefixJoinsNamesButNotRawKeys) {
 TEST_F(OwnServer, IdleConnectionsCloseAndOpenAgain) {
   config.idle_timeout = 20ms;
   config.timeout = 1h;
+  config.heartbeat_interval = 20ms;  // a subscriber finds itself unused at a heartbeat
   const Client client(config);
   for (int round = 0; round < 2; ++round) {
     EXPECT_TRUE(exercise(client));

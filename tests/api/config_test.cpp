@@ -66,6 +66,10 @@ TEST(Url, AMalformedOneIsRefusedWithoutBeingShown) {
   }
 }
 
+TEST(Settings, ReachThisMachineByDefault) {
+  EXPECT_EQ(Config().addresses.at(0).to_string(), "127.0.0.1:6379");
+}
+
 TEST(Settings, PrintWithoutThePassword) {
   std::ostringstream out;
   out << Config::from_url("redis://ada:hunter2@cache.example:7000/3");

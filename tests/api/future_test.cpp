@@ -140,10 +140,10 @@ TEST_F(Futures, ThenRunsOnEitherKindOfExecutor) {
 }
 
 TEST_F(Futures, ATaskThatItsExecutorDropsLosesNoElement) {
-  std::promise<void> dropped;
+  const Collector<bool> dropped;
   queue.add(1);
-  async.take().then([](auto) {}, [&](auto /*task*/) { dropped.set_value(); });
-  dropped.get_future().wait();
+  async.take().then([](auto) {}, [dropped](auto /*task*/) { dropped.add(true); });
+  ASSERT_EQ(dropped.first(1).size(), 1);
   EXPECT_EQ(queue.poll(20s), 1);
 }
 

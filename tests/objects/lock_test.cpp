@@ -261,8 +261,9 @@ TEST_F(Lock, AGrantThatNobodyClaimsIsReleased) {
 TEST_F(Lock, AReleaseSaysThatTheKeyWasTakenAway) {
   LockGuard guard = lock.acquire();
   auto waiter = lock.async().try_acquire(patience);
+  const std::string owner = fields().at(0);
   client.command("HSET", key("lock"), "java:1", 1);
-  client.command("HDEL", key("lock"), fields().at(0));
+  client.command("HDEL", key("lock"), owner);
 
   EXPECT_FALSE(guard.unlock());
   EXPECT_TRUE(keeps_waiting(waiter)) << "what is not ours cannot be handed over";
