@@ -21,6 +21,7 @@ Pending<Grant> acquire(const Scope& scope, const LockProtocol& protocol, LockTer
     throw scope.error(Errc::would_deadlock,
                       "this thread holds the lock, and a guard is not reentrant; use lock()");
   }
+  if (blocking) terms.asker = LockTerms::Asker::guard;
   return protocol.acquire(scope, std::move(terms));
 }
 
@@ -34,6 +35,7 @@ bool enter(const Scope& scope, const LockProtocol& protocol, LockTerms terms) {
       return true;
     }
   }
+  terms.asker = LockTerms::Asker::thread;
   Grant grant = blocking.deliver(protocol.acquire(scope, std::move(terms)), decode::itself);
   if (!grant) return false;
   add_thread_hold(grant.detach());

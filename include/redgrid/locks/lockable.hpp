@@ -18,12 +18,16 @@ namespace detail {
 
 /// What a caller asks of a lock.
 struct LockTerms {
+  /// Who is to hold the lock: a guard that nobody or this thread waits for, or this thread.
+  enum class Asker { future, guard, thread };
+
   LockTerms(Duration how_long, std::optional<Lease> fixed, std::stop_token token)
       : wait(how_long), lease(fixed), stop(std::move(token)) {}
 
   Duration wait;
   std::optional<Lease> lease;
   std::stop_token stop;
+  Asker asker = Asker::future;
 };
 
 /// What sets one kind of lock apart.
