@@ -11,7 +11,10 @@
 #include <redgrid/locks/fenced_lock.hpp>
 #include <redgrid/locks/lock.hpp>
 #include <redgrid/locks/multi_lock.hpp>
+#include <redgrid/locks/permit_expirable_semaphore.hpp>
 #include <redgrid/locks/rate_limiter.hpp>
+#include <redgrid/locks/read_write_lock.hpp>
+#include <redgrid/locks/semaphore.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
 #include <redgrid/queues/queue.hpp>
 #include <redgrid/services/leader_elector.hpp>

@@ -11,12 +11,18 @@
 /// What the protocols of several kinds of lock have in common.
 namespace redgrid::detail::lock {
 
+/// The command of a script that renews any number of holds.
+constexpr Command renewal_by(const Lua& script, bool own_keys = false) {
+  return {.script = &script,
+          .effect = Effect::idempotent,
+          .merge = Merge::any_keys,
+          .split = Split::element,
+          .route = Route::renewal,
+          .own_keys = own_keys};
+}
+
 /// Takes an owner and a lease.
-inline constexpr Command renew{.script = &lua::renew,
-                               .effect = Effect::idempotent,
-                               .merge = Merge::any_keys,
-                               .split = Split::element,
-                               .route = Route::renewal};
+inline constexpr Command renew = renewal_by(lua::renew);
 inline constexpr Command exists{.name = "EXISTS", .effect = Effect::master_read};
 
 inline PendingCall is_locked(const Scope& scope) { return CallBuilder(scope, exists).build(); }

@@ -16,6 +16,7 @@ public final class Main {
     CoreWorkloads.register(workloads);
     FairLockWorkloads.register(workloads);
     LeaderWorkloads.register(workloads);
+    ShareWorkloads.register(workloads);
 
     Scanner driver = new Scanner(System.in);
     while (driver.hasNext()) {

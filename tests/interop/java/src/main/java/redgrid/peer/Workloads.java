@@ -51,7 +51,7 @@ public final class Workloads {
     return count == null ? 1L : (Long) count + 1;
   }
 
-  private static void repeat(int threads, int rounds, Runnable step) throws Exception {
+  static void repeat(int threads, int rounds, Runnable step) throws Exception {
     Callable<Void> worker =
         () -> {
           for (int i = 0; i < rounds; i++) {

@@ -1,0 +1,1 @@
+redgrid_test(shares test_support ON ${every_deployment})
