@@ -1,3 +1,4 @@
+#include <string>
 #include <utility>
 
 #include <fmt/format.h>
@@ -5,10 +6,9 @@
 #include <redgrid/locks/semaphore.hpp>
 
 #include "locks/permit_count.hpp"
-#include "locks/semaphore_add.lua.hpp"
 #include "locks/semaphore_create.lua.hpp"
 #include "locks/semaphore_drain.lua.hpp"
-#include "locks/semaphore_take.lua.hpp"
+#include "locks/semaphore_steps.lua.hpp"
 #include "locks/turnstile.hpp"
 
 namespace redgrid::detail::semaphore {
@@ -23,17 +23,18 @@ void put_back(const Scope& scope, Reply& answer) {
 
 constexpr Command create{
     .script = &lua::semaphore_create, .takes_publish_verb = true, .frame = add_channel};
-constexpr Command add{.script = &lua::semaphore_add,
+constexpr Command add{.script = &lua::semaphore_steps,
                       .effect = Effect::receipted,
                       .merge = Merge::same_keys,
                       .split = Split::element,
                       .takes_publish_verb = true,
                       .frame = add_channel};
-constexpr Command take{.script = &lua::semaphore_take,
-                       .effect = Effect::receipted,
-                       .merge = Merge::same_keys,
-                       .split = Split::element,
-                       .restore = put_back};
+// Takes and releases are one command, so that they merge even when they alternate.
+constexpr Command take_or_release = [] {
+  Command command = add;
+  command.restore = put_back;
+  return command;
+}();
 constexpr Command drain{.script = &lua::semaphore_drain, .effect = Effect::receipted};
 constexpr Command get_count{.name = "GET", .effect = Effect::master_read};
 
@@ -49,7 +50,8 @@ class Taker final : public Entrant {
 
  private:
   Task<Admission> ask(bool /*leads*/) override {
-    PendingCall pending = CallBuilder(flow().scope(), take).arg(permits_).build();
+    PendingCall pending =
+        CallBuilder(flow().scope(), take_or_release).arg("take").arg(permits_).build();
     const Reply& answer = co_await flow().send(pending);
     if (answer.is_nil()) co_return Admission();
     const Admission admission{answer[0].integer() == permits_, answer[1].integer()};
@@ -67,10 +69,19 @@ Task<PendingCall> await_permits(Flow& flow, Instant deadline, std::int64_t permi
 }
 
 Task<bool> release_and_offer(Flow& flow, std::int64_t permits) {
-  const PendingCall pending = release(flow.scope(), permits);
+  const PendingCall pending =
+      CallBuilder(flow.scope(), take_or_release).arg("add").arg(permits).build();
   pending.call().chore = true;
-  const Reply& count = co_await flow.send_to_the_end(pending);
-  offer_room(flow.target(), count.integer());
+  try {
+    co_await flow.send_to_the_end(pending);
+  } catch (const Error& error) {
+    // The command's errors say that nothing has changed, which holds only for a take.
+    const bool unanswered = is_transient(error.errc()) || error.errc() == Errc::shut_down;
+    if (!unanswered || !pending.call().sent()) throw;
+    throw Error(Errc::outcome_unknown,
+                std::string(error.what()) + "; the release may or may not have been applied");
+  }
+  offer_room(flow.target(), pending.value()[1].integer());
   co_return true;
 }
 
@@ -103,7 +114,7 @@ PendingCall try_set_permits(const Scope& scope, std::int64_t permits, std::optio
 
 PendingCall add_permits(const Scope& scope, std::int64_t permits) {
   check_permits(scope, permits, -most_permits);
-  return CallBuilder(scope, add).arg(permits).build();
+  return CallBuilder(scope, add).arg("add").arg(permits).build();
 }
 
 PendingCall release(const Scope& scope, std::int64_t permits) {

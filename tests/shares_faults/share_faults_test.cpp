@@ -82,13 +82,22 @@ TEST_F(ShareFaults, S2AStoppedHolderCannotReturnAnExpiredPermit) {
 
 TEST_F(ShareFaults, S2ResentCallsOfASemaphoreCountOnce) {
   slots.try_set_permits(100);
-  const auto take = proxy.drop_reply("\r\n$2\r\n17\r\n");
+  const auto take = proxy.drop_reply("\r\ntake\r\n");
   slots.acquire(17);
   EXPECT_EQ(slots.available_permits(), 83);
-  const auto release = proxy.drop_reply("redisson_sc");
+  const auto release = proxy.drop_reply("\r\nadd\r\n");
   slots.release(17);
   EXPECT_EQ(slots.available_permits(), 100);
   EXPECT_TRUE(take.triggered() && release.triggered());
+}
+
+TEST_F(ShareFaults, AReleaseWithoutAnAnswerSaysThatItsOutcomeIsUnknown) {
+  slots.try_set_permits(1);
+  ASSERT_TRUE(slots.async().try_acquire().get());
+  const auto reply = proxy.hold_reply("\r\nadd\r\n");
+  EXPECT_FAILS(Errc::outcome_unknown, slots.with_timeout(500ms).async().release().get());
+  reply.release();
+  EXPECT_EQ(slots.available_permits(), 1);
 }
 
 TEST_F(ShareFaults, S2ResentCallsForLeasedPermitsCountOnce) {

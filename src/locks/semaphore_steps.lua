@@ -1,0 +1,34 @@
+-- Changes a semaphore's count for several requests, and tells the waiters once.
+-- KEYS: the semaphore and the receipt. ARGV: the receipt's mode, the publish command, the channel,
+-- and the steps:
+--   take PERMITS  all or nothing
+--   add PERMITS   of either sign
+-- Returns for each what it took and the count in the end, or an error; or nil if there were only
+-- takes, and they found it empty.
+--# include executor/receipt.lua
+--# include locks/semaphore_count.lua
+return once(function()
+  local before = read_count()
+  local count, answers, worth_telling = before, {}, before > 0
+  for a = 4, #ARGV, 2 do
+    local step, permits, answer = ARGV[a], tonumber(ARGV[a + 1]), { 0 }
+    if step == 'take' then
+      answer[1] = permits <= count and permits or 0
+      count = count - answer[1]
+    elseif math.abs(count + permits) < 2 ^ 31 then
+      count = count + permits
+    else
+      answer = { err = 'BADARG the number of permits would not fit into 32 bits' }
+    end
+    worth_telling = worth_telling or step == 'add' or permits == 0
+    answers[#answers + 1] = answer
+  end
+  shift_count(count - before)
+  if count > before then
+    announce(ARGV[2], ARGV[3], count)
+  end
+  for _, answer in ipairs(answers) do
+    answer[2] = not answer.err and count or nil
+  end
+  return worth_telling and answers
+end)
