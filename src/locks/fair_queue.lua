@@ -8,10 +8,11 @@
 local lock, queue, deadlines, pulses = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local call, allowance = redis.call, 300000
 
-local clock
+--# include locks/server_time.lua
+local time
 local function now()
-  clock = clock or call('time')
-  return clock[1] * 1000 + math.floor(clock[2] / 1000)
+  time = time or server_time()
+  return time
 end
 
 local function is_java(waiter)

@@ -7,6 +7,7 @@
 #include <redgrid/locks/fenced_lock.hpp>
 #include <redgrid/locks/lock.hpp>
 #include <redgrid/locks/multi_lock.hpp>
+#include <redgrid/locks/read_write_lock.hpp>
 
 #include "support/failures.hpp"
 #include "support/turns.hpp"
@@ -88,11 +89,17 @@ TEST_F(MultiLock, L10_BacksOffForSomeoneWhoLocksInAnotherOrder) {
 
 TEST_F(MultiLock, TakesAnyKindOfLock) {
   const RFencedLock fenced(client, "fenced");
-  LockGuard guard = RMultiLock{fenced, b}.acquire();
+  const RReadWriteLock source(client, "source");
+  const RReadWriteLock copy(other, "copy");
+  LockGuard guard = RMultiLock{fenced, b, source.read_lock(), copy.write_lock()}.acquire();
+  EXPECT_TRUE(source.read_lock().try_acquire());
+  EXPECT_FALSE(source.write_lock().try_acquire());
+  EXPECT_FALSE(copy.read_lock().try_acquire());
   EXPECT_EQ(fenced.get_token(), 1);
   EXPECT_FALSE(fenced.try_lock());
   EXPECT_TRUE(guard.unlock());
   EXPECT_FALSE(fenced.is_locked());
+  EXPECT_FALSE(copy.is_locked());
 }
 
 TEST_F(MultiLock, IsLostWithAnyMember) {
