@@ -8,8 +8,9 @@ foreach(script IN LISTS scripts)
             -D OUTPUT=${header} -P ${PROJECT_SOURCE_DIR}/cmake/EmbedLua.cmake
     DEPENDS ${scripts} ${PROJECT_SOURCE_DIR}/cmake/EmbedLua.cmake  # any script may be included
     COMMENT "Embedding ${script}")
-  list(APPEND sources ${header})
+  list(APPEND script_headers ${header})
 endforeach()
+add_custom_target(redgrid_scripts DEPENDS ${script_headers})
 
 if(REDGRID_SHARED)
   add_library(redgrid SHARED ${sources})
@@ -19,6 +20,7 @@ else()
   add_library(redgrid STATIC ${sources})
 endif()
 add_library(redgrid::redgrid ALIAS redgrid)
+add_dependencies(redgrid redgrid_scripts)
 
 set_target_properties(redgrid PROPERTIES
   VERSION ${PROJECT_VERSION}

@@ -7,6 +7,7 @@
 
 #include "connection/resp.hpp"
 #include "executor/exchange.hpp"
+#include "executor/packed_texts.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -238,6 +239,7 @@ void Request::deliver_command(Reply& answer) {
     if (receipt_->delivered && command().restore != nullptr) return;  // or it would go back twice
     receipt_->delivered = stored;
   }
+  if (command().split == Split::element && answer.is_text()) answer = unpack_texts(answer.text());
   if (command().split == Split::element && answer.is_list()) {
     deliver_elements(answer);
     return;

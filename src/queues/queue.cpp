@@ -56,7 +56,8 @@ PendingCall poll(const Scope& scope) { return CallBuilder(scope, pop_one).build(
 
 PendingCall poll_many(const Scope& scope, std::size_t limit) {
   CallBuilder call(scope, pop_many);
-  if (limit > 0) call.arg(static_cast<std::int64_t>(std::min<std::size_t>(limit, INT32_MAX)));
+  if (limit > 0)
+    call.arg(static_cast<std::int64_t>(std::min<std::size_t>(limit, INT32_MAX))).arg("list");
   return call.if_no_args(Reply()).build();
 }
 
