@@ -21,8 +21,9 @@ class Function<R(Args...)> {
   template <class F>
     requires(!std::is_same_v<F, Function> && std::is_invocable_r_v<R, F&, Args...>)
   Function(F callable) {
-    if constexpr (sizeof(F) <= capacity && alignof(F) <= alignof(void*) &&
-                  std::is_nothrow_move_constructible_v<F>) {
+    constexpr bool small = sizeof(F) <= capacity;
+    constexpr bool aligned = std::alignment_of_v<F> <= alignof(void*);
+    if constexpr (small && aligned && std::is_nothrow_move_constructible_v<F>) {
       emplace(std::move(callable));
     } else {
       emplace([boxed = std::make_unique<F>(std::move(callable))](Args... args) -> R {
