@@ -65,7 +65,7 @@ template <class T, class Handler, class Executor>
 class AsioWait final : public AsioMailbox<Executor>::Wait {
  public:
   AsioWait(Future<T>&& future, Handler&& handler)
-      : future_(std::move(future)), handler_(std::move(handler)) {}
+      : handler_(std::move(handler)), future_(std::move(future)) {}
 
  private:
   [[nodiscard]] const AnyPending& pending() const override { return future_.pending(); }
@@ -75,8 +75,8 @@ class AsioWait final : public AsioMailbox<Executor>::Wait {
     AsioCompletion<T>::complete(future_, handler_);
   }
 
+  Handler handler_;  // outlives the future, because it may be what keeps the client running
   Future<T> future_;
-  Handler handler_;
 };
 
 /// An executor that shows its execution context. That of an `any_completion_handler` does not.
@@ -89,7 +89,7 @@ template <class T, class Handler, class Run>
 class AsioPoolWait final : public Observer {
  public:
   AsioPoolWait(Future<T> future, Handler handler, Run run)
-      : future_(std::move(future)), handler_(std::move(handler)), run_(std::move(run)) {}
+      : handler_(std::move(handler)), future_(std::move(future)), run_(std::move(run)) {}
 
   void begin() {
     if (!future_.pending().observe(*this)) on_done();
@@ -104,8 +104,8 @@ class AsioPoolWait final : public Observer {
     });
   }
 
-  Future<T> future_;
   Handler handler_;
+  Future<T> future_;
   Run run_;
 };
 

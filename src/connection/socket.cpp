@@ -35,7 +35,8 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
         listener_(&listener),
         resolver_(engine.loop.context()),
         socket_(engine.loop.context()),
-        dns_timer_(engine.loop, [this] { check_name(); }) {}
+        dns_timer_(engine.loop, [this] { check_name(); }),
+        turn_timer_(engine.loop, [this] { socket_.cancel(); }) {}
 
   void dial() {
     if (engine_.config.tls)
@@ -102,6 +103,7 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
     listener_ = nullptr;
     resolver_.cancel();
     dns_timer_.cancel();
+    turn_timer_.cancel();
   }
 
   void fail(const error_code& error) {
@@ -139,10 +141,15 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
     });
   }
 
+  // Each address gets its share of the time, or a silent one would hide the others.
   void connect() {
-    auto connected = [this, next = step([this] { secure(); })](error_code error) {
-      if (!error || listener_ == nullptr || candidate_ + 1 == candidates_.size())
-        return next(error);
+    const bool last = candidate_ + 1 == candidates_.size();
+    const auto shares = static_cast<Nanoseconds::rep>(candidates_.size());
+    if (!last)
+      turn_timer_.fire_by(Clock::now() + engine_.config.connect_timeout.nanoseconds() / shares);
+    auto connected = [this, last, next = step([this] { secure(); })](error_code error) {
+      turn_timer_.cancel();
+      if (!error || listener_ == nullptr || last) return next(error);
       socket_.close(error);
       ++candidate_;
       connect();
@@ -202,6 +209,7 @@ class AsioSocket final : public Socket, public std::enable_shared_from_this<Asio
   std::vector<Protocol::endpoint> candidates_;
   std::size_t candidate_ = 0;
   Timer dns_timer_;
+  Timer turn_timer_;
   std::unique_ptr<ReadBuffer> incoming_ = std::make_unique_for_overwrite<ReadBuffer>();
   WriteBuffer outgoing_;
 };

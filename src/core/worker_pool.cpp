@@ -1,6 +1,7 @@
 #include "core/worker_pool.hpp"
 
 #include <condition_variable>
+#include <csignal>
 #include <deque>
 #include <mutex>
 #include <system_error>
@@ -12,7 +13,9 @@ namespace redgrid::detail {
 
 class WorkerPool::State : public std::enable_shared_from_this<State> {
  public:
-  State(const char* name, std::size_t max_threads) : name_(name), max_threads_(max_threads) {}
+  State(const char* name, std::size_t max_threads) : name_(name), max_threads_(max_threads) {
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked_signals_);
+  }
 
   void post(Function<void()> task) {
     std::unique_lock lock(mutex_);
@@ -52,6 +55,7 @@ class WorkerPool::State : public std::enable_shared_from_this<State> {
 
   void serve() {
     current = this;
+    pthread_sigmask(SIG_SETMASK, &blocked_signals_, nullptr);
     std::unique_lock lock(mutex_);
     recruiting_ = false;
     while (await_task(lock)) {
@@ -80,6 +84,8 @@ class WorkerPool::State : public std::enable_shared_from_this<State> {
 
   const char* name_;
   std::size_t max_threads_;
+  // Those of the pool's creator, because a process that user code starts inherits them.
+  sigset_t blocked_signals_{};
   std::mutex mutex_;
   std::condition_variable work_;
   std::condition_variable ended_;

@@ -43,6 +43,7 @@ enum class Split : std::uint8_t {
   /// All of it.
   whole,
   /// Its element of the list, or nil past the end. An error element fails that call alone.
+  /// A script may send a list of strings packed: see `packed_texts.hpp`.
   element,
 };
 

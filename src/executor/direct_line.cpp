@@ -74,6 +74,7 @@ bool DirectLine::try_run(std::span<Call* const> calls, Instant now) {
   try {
     const Instant deadline = calls.back()->deadline;
     send_all(deadline);
+    recycle(out_);
     std::string_view bytes = calls.size() == 1 ? spin_for_reply() : std::string_view();
     for (Request& request : requests) replies.push_back(read_answer(request, bytes, deadline));
   } catch (const Error& cause) {

@@ -1,5 +1,6 @@
 #include "queues/queue_wait.hpp"
 
+#include <algorithm>
 #include <list>
 #include <utility>
 
@@ -36,6 +37,7 @@ class Taker {
       PendingCall pop = make_pop_(place.list());
       const bool rides = may_ride() && place.watch_then(pop, loop_.deadline());
       co_await hear_out(pop, rides);
+      popped_before_ = true;
       if (!pop.value().is_nil()) {
         taken_.pop = std::move(pop);
         co_return Attempt::done();
@@ -54,11 +56,13 @@ class Taker {
   }
 
  private:
-  // A pop that rides behind the blocking command saves a round trip. While the server is away an
-  // ordinary one goes instead, so that a first attempt fails in the usual time.
+  // A pop that rides behind the blocking command saves a round trip. An ordinary one goes instead
+  // while the server is away, so that a first attempt fails in the usual time; and at first if
+  // earlier calls are under way, which it must not overtake.
   [[nodiscard]] bool may_ride() const {
-    return places_.size() == 1 && !in_doubt_ && !loop_.expired() &&
-           executor().master_of(flow_.target().slot).main().connected();
+    if (places_.size() != 1 || in_doubt_ || loop_.expired()) return false;
+    const Lane& shared = executor().master_of(flow_.target().slot).main();
+    return shared.connected() && (popped_before_ || shared.idle());
   }
 
   // An unanswered pop is undone. A move cannot be, so the next attempts ask for its receipt.
@@ -92,8 +96,12 @@ class Taker {
   Task<> ride(Call& call) {
     loop_.begin_waiting();
     wake_when_done(call);
+    // A server that takes no further connection still serves the shared one.
+    const Instant leave_by = Clock::now() + 250ms;
     while (!call.done() && !loop_.expired() && !flow_.interrupted()) {
-      co_await flow_.sleep_until(loop_.deadline());
+      if (!call.sent() && Clock::now() >= leave_by) break;
+      co_await flow_.sleep_until(call.sent() ? loop_.deadline()
+                                             : std::min(loop_.deadline(), leave_by));
     }
     // The pop may run at any moment. A copy of it over the shared connection decides the matter.
     overtaken_ = !call.done();
@@ -116,6 +124,7 @@ class Taker {
   std::list<QueueWatches::Place> places_;
   WaitLoop loop_;
   Taken taken_;
+  bool popped_before_ = false;
   bool overtaken_ = false;
   std::shared_ptr<Receipt> in_doubt_;
   Instant in_doubt_until_;

@@ -264,6 +264,19 @@ TEST_F(Asio, AwaitableOperatorsRaceAndJoin) {
   EXPECT_TRUE(lock.try_acquire(20s)) << "the loser left the line";
 }
 
+TEST_F(Asio, AnElementGoesBackIfItsContextOutlivesTheClient) {
+  const RQueue<int> queue(client, "outlived");
+  queue.add(1);
+  {
+    asio::io_context stopped;
+    const Client brief(client.config());
+    Future<std::optional<int>> polled = RQueue<int>(brief, "outlived").async().poll();
+    polled.wait();
+    polled(asio::bind_executor(stopped, [](const std::exception_ptr&, auto) { FAIL(); }));
+  }
+  EXPECT_EQ(queue.peek(), 1);
+}
+
 TEST_F(Asio, DestroyingAContextCancelsItsOperationsAndLosesNothing) {
   const auto alive = std::make_shared<int>();
   const auto never = [alive](const std::exception_ptr&, auto) { ADD_FAILURE() << "called"; };

@@ -57,6 +57,29 @@ TEST_P(LonePop, Q1_PopWhoseReplyIsLostReturnsItsElement) {
   EXPECT_EQ(list("queue"), Strings{"d"});
 }
 
+TEST_F(Pops, TakeWorksWhenTheServerAllowsNoFurtherConnection) {
+  server.command({"CONFIG", "SET", "maxclients", server.info("connected_clients")}).check();
+  push({"a"});
+  auto taken = queue.with_timeout(ample).async().take();
+  ASSERT_TRUE(ends(taken));
+  EXPECT_EQ(taken.get(), "a");
+}
+
+TEST_F(Pops, TakeDoesNotOvertakeEarlierCalls) {
+  push({"stale"});
+  const auto held = proxy.hold_reply(word("LLEN"));
+  auto size = queue.async().size();
+  ASSERT_TRUE(held.wait());
+  const auto blocks = proxy.count_requests(word("BLMOVE"));
+  auto cleared = queue.async().clear();
+  auto added = queue.async().add("fresh");
+  auto taken = queue.async().take();
+  ASSERT_TRUE(eventually([&] { return runs_of("lpop") == 1; }));
+  held.release();
+  EXPECT_EQ(taken.get(), "fresh");
+  EXPECT_EQ(blocks.value(), 0);
+}
+
 TEST_P(LonePop, Q1_MoveWhoseReplyIsLostHappensOnce) {
   push({"a", "b"});
   const auto dropped = proxy.drop_reply(first_copy);

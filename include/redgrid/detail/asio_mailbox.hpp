@@ -73,19 +73,24 @@ class AsioMailbox {
     boost::asio::executor_work_guard<Executor> work;
   };
 
-  /// Handlers that became ready together, for one executor.
+  /// Handlers that became ready together, for one executor. It keeps their client running, so
+  /// that what they were to get can still be given back if they never run.
   class Round : public std::enable_shared_from_this<Round> {
    public:
-    explicit Round(Waits waits) : destination_(waits[0]->destination_), waits_(std::move(waits)) {}
+    explicit Round(Waits waits)
+        : session_(waits[0]->pending().scope().session()),
+          destination_(waits[0]->destination_),
+          waits_(std::move(waits)) {}
 
-    void post() {
-      boost::asio::post(destination_->executor, [self = this->shared_from_this()] { self->run(); });
+    static void post(std::shared_ptr<Round> round) {
+      const Executor executor = round->destination_->executor;
+      boost::asio::post(executor, [round = std::move(round)] { round->run(); });
     }
 
    private:
     // Another run is always on its way, which takes over if a handler blocks or throws.
     void run() {
-      if (next_ + 1 < waits_.size()) post();
+      if (next_ + 1 < waits_.size()) post(this->shared_from_this());
       // The handlers' next calls go out in parts, so that the server has work while others run.
       constexpr std::size_t part = 128;
       constexpr std::size_t worth_corking = 8;
@@ -97,6 +102,7 @@ class AsioMailbox {
       }
     }
 
+    std::shared_ptr<Session> session_;
     std::shared_ptr<Destination> destination_;
     Waits waits_;
     std::atomic<std::size_t> next_{0};
@@ -162,7 +168,7 @@ class AsioMailbox {
       }
       if (closed_) return;
     }
-    std::make_shared<Round>(Waits(waits.begin(), waits.end()))->post();
+    Round::post(std::make_shared<Round>(Waits(waits.begin(), waits.end())));
   }
 
   // Waits whose operation has just ended must be seen in: they are on their way to `deliver`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <new>
 
 namespace redgrid::detail {
 
@@ -9,6 +10,13 @@ namespace redgrid::detail {
 struct Recycled {
   static void* operator new(std::size_t size);  // NOLINT(misc-new-delete-overloads)
   static void operator delete(void* block, std::size_t size) noexcept;
+
+  static void* operator new(std::size_t size, std::align_val_t alignment) {
+    return ::operator new(size, alignment);
+  }
+  static void operator delete(void* block, std::align_val_t alignment) noexcept {
+    ::operator delete(block, alignment);
+  }
 };
 
 }  // namespace redgrid::detail
