@@ -41,7 +41,10 @@ local function recount()
   return math.max(0, rate - total_of(redis.call('zrange', log, '0', '-1')))
 end
 
-local stored = tonumber(redis.call('get', value_key))
+-- A new rate cannot reset another client's own count, so that says which rate it is for.
+local mark = settings[3] == '1' and '/' .. settings[1] or ''
+local stored = redis.call('get', value_key)
+stored = stored and tonumber(string.match(stored, '^(%-?%d+)' .. mark .. '$') or '')
 local left = stored or recount()
 
 -- Takes back expired permits a page at a time, until there are enough. Zero asks for all.
@@ -121,7 +124,7 @@ for i = first, #ARGV do
 end
 write_log()
 if left ~= stored then
-  redis.call('set', value_key, string.format('%d', left), 'keepttl')
+  redis.call('set', value_key, string.format('%d', left) .. mark, 'keepttl')
 end
 
 local lifetime = tonumber(settings[4]) or 0

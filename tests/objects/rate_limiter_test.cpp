@@ -145,6 +145,16 @@ TEST_F(Limiter, APerClientRateGivesEachClientItsOwnKeys) {
   EXPECT_TRUE(RRateLimiter(connect(), "api").try_acquire(2));
 }
 
+TEST_F(Limiter, ANewPerClientRateReachesOtherClients) {
+  limiter.try_set_rate(RateType::per_client, 2, 1h);
+  const RRateLimiter other(connect(), "api");
+  EXPECT_TRUE(other.try_acquire(2));
+  limiter.set_rate(RateType::per_client, 5, 1h);
+  EXPECT_EQ(other.available_permits(), 3);
+  limiter.set_rate(RateType::per_client, 3, 1h);
+  EXPECT_EQ(other.available_permits(), 1);
+}
+
 TEST_F(Limiter, WaitsForPermitsToReturn) {
   limiter.try_set_rate(overall, 2, 30ms);
   const auto four_windows = time_of([&] {

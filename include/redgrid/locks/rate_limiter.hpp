@@ -79,8 +79,8 @@ class BasicRateLimiter
         detail::decode::flag);
   }
 
-  /// Replaces the rate, and forgets the permits granted so far. As in Java, other clients that have
-  /// used a `per_client` rate keep their own counts, and so may go on at the old rate.
+  /// Replaces the rate, and forgets the permits granted so far. Under `per_client`, other clients
+  /// count theirs against the new rate.
   Return<void> set_rate(RateType type, std::int64_t permits, Duration interval,
                         std::optional<Ttl> keep_alive = std::nullopt) const {
     return this->deliver(
