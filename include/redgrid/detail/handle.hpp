@@ -67,9 +67,22 @@ class Handle {
   }
 
  private:
+  friend struct HandleAccess;
   Binding binding_;
   [[no_unique_address]] Settings settings_;
   [[no_unique_address]] View view_;
+};
+
+/// Opens a handle to the objects that are built on it.
+struct HandleAccess {
+  template <class View, class Settings>
+  static const Binding& binding(const Handle<View, Settings>& handle) noexcept {
+    return handle.binding_;
+  }
+  template <class View, class Settings>
+  static const Settings& settings(const Handle<View, Settings>& handle) noexcept {
+    return handle.settings_;
+  }
 };
 
 /// `Object` with its view replaced.
@@ -92,6 +105,13 @@ class Viewable : public Base {
 
   /// The same object, with methods that add to `batch` and return a `Future`.
   [[nodiscard]] auto in(Batch& batch) const { return viewed_as(view::Batched(batch)); }
+
+  /// The same object inside a transaction, if it can be part of one.
+  template <class Unit>
+    requires requires(Unit& unit, const Self& self) { unit.join(self); }
+  [[nodiscard]] auto in(Unit& transaction) const {
+    return transaction.join(static_cast<const Self&>(*this));
+  }
 
   /// The same object, with another limit on each call to the server. Waits keep their own limit.
   [[nodiscard]] Self with_timeout(Duration timeout) const {
