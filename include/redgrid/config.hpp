@@ -169,7 +169,8 @@ struct Config {
 
   /// How values become bytes, unless an object is given its own codec.
   Codec codec = Codec::plain;
-  /// Put before every object's name, as a Java `NameMapper` would.
+  /// Put before every object's name, as Java's `PrefixNameMapper` does: a name that begins with
+  /// it already is left alone.
   std::string key_prefix;
   /// Puts the prefix before side keys and channels too, for an ACL that allows only it.
   /// Objects are then no longer shared with Java.

@@ -57,7 +57,7 @@ bool leave(const Scope& scope) noexcept {
   return release_now(*hold);
 }
 
-std::size_t hold_count(const Scope& scope) noexcept {
+std::size_t get_hold_count(const Scope& scope) noexcept {
   const ThreadHold* own = live_thread_hold(scope);
   return own != nullptr ? own->count : 0;
 }

@@ -38,7 +38,7 @@ TEST_F(FairLock, IsReentrantAndLeavesNothingBehind) {
   {
     const std::scoped_lock outer(lock);
     const std::scoped_lock inner(lock);
-    EXPECT_EQ(lock.hold_count(), 2U);
+    EXPECT_EQ(lock.get_hold_count(), 2U);
     EXPECT_FALSE(lock.try_acquire());
     EXPECT_EQ(stored_keys(), std::vector{key("lock")});
   }

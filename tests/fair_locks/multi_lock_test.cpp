@@ -41,7 +41,7 @@ TEST_F(MultiLock, HoldsEveryMemberAndIsReentrant) {
     const std::scoped_lock outer(all);
     RMultiLock same{c, a, b};
     const std::scoped_lock inner(same);
-    EXPECT_EQ(all.hold_count(), 2U);
+    EXPECT_EQ(all.get_hold_count(), 2U);
     EXPECT_EQ(stored_keys(), (std::vector{key("a"), key("b"), key("c")}));
     EXPECT_FALSE((RMultiLock{a, b}).try_lock());
     EXPECT_FALSE((RMultiLock{a, b, RLock(client, "c")}).try_lock());

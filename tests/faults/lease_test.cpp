@@ -113,7 +113,7 @@ TEST_F(Leases, L4_LostHoldStaysLostWhenTheServerComesBack) {
   server.pause();
   EXPECT_TRUE(is_signalled(lock.stop_token()));
   server.resume();
-  EXPECT_EQ(lock.hold_count(), 0U);
+  EXPECT_EQ(lock.get_hold_count(), 0U);
   EXPECT_FALSE(lock.unlock());
   EXPECT_TRUE(vanishes("lock"));
 }

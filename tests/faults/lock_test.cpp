@@ -69,7 +69,7 @@ TEST_F(LockSteps, L1_ThreadsHoldCountMovesByOne) {
   proxy.drop_reply(word("take"));
   lock.lock();
   lock.lock();
-  EXPECT_EQ(lock.hold_count(), 2U);
+  EXPECT_EQ(lock.get_hold_count(), 2U);
   EXPECT_TRUE(lock.unlock());
   EXPECT_EQ(holds(), Strings{"1"});
   const auto dropped = proxy.drop_reply(client.id());

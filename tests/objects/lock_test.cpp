@@ -61,9 +61,9 @@ TEST_F(Lock, AThreadEntersAgainThroughAnyHandle) {
   lock.lock();
   const RLock same(client, "lock");
   EXPECT_TRUE(same.try_lock());
-  EXPECT_EQ(lock.hold_count(), 2);
-  EXPECT_EQ(rival.hold_count(), 0);
-  EXPECT_EQ(RLock(client, "other").hold_count(), 0);
+  EXPECT_EQ(lock.get_hold_count(), 2);
+  EXPECT_EQ(rival.get_hold_count(), 0);
+  EXPECT_EQ(RLock(client, "other").get_hold_count(), 0);
 
   EXPECT_TRUE(lock.unlock());
   EXPECT_TRUE(same.is_held_by_current_thread());
@@ -151,7 +151,7 @@ TEST_F(Lock, AFixedLeaseRunsOut) {
   EXPECT_FALSE(lock.try_lock()) << "the late release freed nobody else's hold";
 
   EXPECT_TRUE(fires(of_thread));
-  EXPECT_EQ(second.hold_count(), 0);
+  EXPECT_EQ(second.get_hold_count(), 0);
   EXPECT_FALSE(second.unlock());
 }
 
@@ -291,7 +291,7 @@ TEST_F(Lock, AThreadWhoseHoldWasLostAcquiresAfresh) {
   EXPECT_FALSE(lock.try_lock());
   theirs.unlock();
   EXPECT_TRUE(lock.try_lock());
-  EXPECT_EQ(lock.hold_count(), 1);
+  EXPECT_EQ(lock.get_hold_count(), 1);
   EXPECT_FALSE(lock.stop_token().stop_requested());
   EXPECT_TRUE(lock.unlock());
 }

@@ -42,7 +42,7 @@ TEST_F(ReadWriteLock, ReadersShareAndAWriterExcludes) {
 TEST_F(ReadWriteLock, EachSideIsReentrantAndOnlyItsHolderUnlocksIt) {
   ours.lock_shared();
   ours.read_lock().lock();
-  EXPECT_EQ(ours.read_lock().hold_count(), 2);
+  EXPECT_EQ(ours.read_lock().get_hold_count(), 2);
   EXPECT_FALSE(ours.unlock());
   EXPECT_FALSE(theirs.unlock_shared());
   EXPECT_TRUE(ours.unlock_shared());
@@ -51,7 +51,7 @@ TEST_F(ReadWriteLock, EachSideIsReentrantAndOnlyItsHolderUnlocksIt) {
 
   ours.lock();
   ours.write_lock().lock();
-  EXPECT_EQ(ours.hold_count(), 2);
+  EXPECT_EQ(ours.get_hold_count(), 2);
   EXPECT_FALSE(ours.unlock_shared());
   EXPECT_TRUE(ours.unlock() && ours.unlock());
   EXPECT_FALSE(ours.is_locked());

@@ -196,6 +196,7 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   template <class Out = std::unordered_map<K, V>, class Keys = std::initializer_list<K>>
   [[nodiscard]] Return<Out> get_all(Keys&& keys) const {
     std::vector<K> asked;
+    if constexpr (requires { std::size(keys); }) asked.reserve(std::size(keys));
     for (auto&& key : keys) asked.push_back(detail::as_value<K>(key));
     auto call = this->call(detail::map::get_all);
     call.args(codec().key, asked).if_no_args(Reply());

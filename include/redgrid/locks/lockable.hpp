@@ -44,7 +44,7 @@ Pending<Grant> acquire(const Scope& scope, const LockProtocol& protocol, LockTer
                        bool blocking);
 bool enter(const Scope& scope, const LockProtocol& protocol, LockTerms terms);
 bool leave(const Scope& scope) noexcept;
-std::size_t hold_count(const Scope& scope) noexcept;
+std::size_t get_hold_count(const Scope& scope) noexcept;
 std::stop_token stop_token(const Scope& scope);
 
 }  // namespace lockable
@@ -135,15 +135,15 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
   }
 
   /// How often this thread has entered the lock; zero once it is lost. Sends nothing.
-  [[nodiscard]] std::size_t hold_count() const noexcept
+  [[nodiscard]] std::size_t get_hold_count() const noexcept
     requires threaded
   {
-    return detail::lockable::hold_count(this->scope());
+    return detail::lockable::get_hold_count(this->scope());
   }
   [[nodiscard]] bool is_held_by_current_thread() const noexcept
     requires threaded
   {
-    return hold_count() > 0;
+    return get_hold_count() > 0;
   }
 
   /// Fires when this thread's hold is lost. Has fired already if the thread has none.

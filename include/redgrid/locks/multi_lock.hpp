@@ -45,7 +45,7 @@ class LockGroup : protected Lockable<View> {
       : Base(lock_group::bind(members, quorum), &lock_group::protocol) {}
 
   using Base::acquire;
-  using Base::hold_count;
+  using Base::get_hold_count;
   using Base::is_held_by_current_thread;
   using Base::lock;
   using Base::stop_token;

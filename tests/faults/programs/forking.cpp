@@ -69,7 +69,8 @@ void be_child(std::unique_ptr<Busy> copy, const char* url) {
             << "child: wait: " << failure(copy->by_thread.async().acquire().result()) << '\n'
             << "child: earlier future: " << failure_told(std::move(copy->element)) << '\n'
             << "child: callback: " << failure_told(ping()) << '\n'
-            << "child: holds: " << (copy->guard.held() || copy->by_thread.hold_count() > 0) << '\n'
+            << "child: holds: " << (copy->guard.held() || copy->by_thread.get_hold_count() > 0)
+            << '\n'
             << "child: unlocks: " << copy->by_thread.unlock() << '\n';
   const Text parents_id = copy->client.id();
   copy.reset();
