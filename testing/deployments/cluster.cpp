@@ -38,7 +38,7 @@ bool reports(RedisServer& node, const char* subcommand, std::string_view text) {
 }
 
 /// Waits until every node lists the replica, as clients and the voters in an election need.
-void await_listed(std::vector<RedisServer>& nodes, const RedisServer& replica) {
+void await_listed(std::vector<RedisServer>& nodes, RedisServer& replica) {
   const auto lists_replica = [&](RedisServer& node) {
     for (const Reply& range : node.command({"CLUSTER", "SLOTS"}).elements()) {
       const std::vector<Reply> fields = range.elements();  // First slot, last, master, replicas.
@@ -46,9 +46,14 @@ void await_listed(std::vector<RedisServer>& nodes, const RedisServer& replica) {
         if (fields[i][1].integer() == replica.port()) return true;
       }
     }
+    // A meeting brings the news at once. Gossip may take half the node timeout.
+    replica.command({"CLUSTER", "MEET", loopback, to_string(node.port())}).check();
     return false;
   };
-  await("every node to list a replica", [&] { return all_running(nodes, lists_replica); });
+  await("every node to list a replica", [&] {
+    const auto lags = [&](RedisServer& node) { return node.running() && !lists_replica(node); };
+    return std::ranges::count_if(nodes, lags) == 0;
+  });
 }
 
 }  // namespace
