@@ -8,9 +8,11 @@ local map, condition, sets, wants_old = KEYS[1], ARGV[1], ARGV[2] == 'set', ARGV
 local width = 1 + (condition == 'equal' and 1 or 0) + (sets and 1 or 0)
 local allowed = not KEYS[2] or redis.call('exists', KEYS[2]) == 0
 
-local answers = {}
+local answers, removed = {}, false
 for i = 4, #ARGV, width do
-  local old, met = redis.call('hget', map, ARGV[i]), nil
+  local old, met = (removed and redis.pcall or redis.call)('hget', map, ARGV[i]), nil
+  -- While its slot migrates, a map that has been emptied is out of reach.
+  old = type(old) ~= 'table' and old
   if condition == 'equal' then
     met = allowed and old == ARGV[i + 1]
   else
@@ -19,7 +21,7 @@ for i = 4, #ARGV, width do
   if met and sets then
     redis.call('hset', map, ARGV[i], ARGV[i + width - 1])
   elseif met then
-    redis.call('hdel', map, ARGV[i])
+    removed = redis.call('hdel', map, ARGV[i])
   end
   if wants_old then
     answers[#answers + 1] = old

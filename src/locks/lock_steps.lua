@@ -38,6 +38,17 @@ local function held_by(lock, owner, otherwise, counter)
   return counter and (try('get', counter) or next_token(counter)) or 0
 end
 
+local function pass(lock, owner, successor, lease, counter)
+  if held_by(lock, owner, -1) ~= 0 then
+    return held_by(lock, successor, -1, counter)
+  end
+  -- The successor goes in first: while its slot migrates, an emptied key is out of reach.
+  local answer = grant(lock, successor, lease, counter)
+  try('hdel', lock, owner)
+  -- A full server lets a script add data only once it has written.
+  return failed(answer) and grant(lock, successor, lease, counter) or answer
+end
+
 while ARGV[a] do
   local step, lock, owner, answer = ARGV[a], KEYS[k], ARGV[a + 1], nil
   if step == 'take' or step == 'take+' then
@@ -49,15 +60,14 @@ while ARGV[a] do
       answer = held_by(lock, owner, left == -1 and -1 or math.max(left, 1), counter)
     end
     k, a = k + (counter and 3 or 2), a + 3
-  else
+  elseif step == 'pass' or step == 'pass+' then
     local counter = step == 'pass+' and KEYS[k + 1]
-    local passing = counter or step == 'pass'
+    answer = pass(lock, owner, ARGV[a + 2], ARGV[a + 3], counter)
+    k, a = k + (counter and 2 or 1), a + 4
+  else
     local removed = try('hdel', lock, owner)
     if failed(removed) then
       answer = removed
-    elseif passing then
-      answer = removed == 1 and grant(lock, ARGV[a + 2], ARGV[a + 3], counter)
-        or held_by(lock, ARGV[a + 2], -1, counter)
     else
       answer = removed == 1 and try(ARGV[1], ARGV[a + 2], '0') or -1
     end
@@ -65,7 +75,7 @@ while ARGV[a] do
       k = k + 1
       try('set', KEYS[k], '1', 'px', '300000')
     end
-    k, a = k + (counter and 2 or 1), a + (passing and 4 or 3)
+    k, a = k + 1, a + 3
   end
   -- On a replica no step has changed anything, so all of them can go to the master.
   if failed(answer) and string.find(answer.err, 'READONLY', 1, true) then
