@@ -4,8 +4,10 @@
 local answers = {}
 for i, lock in ipairs(KEYS) do
   local held, lease = redis.pcall('hexists', lock, ARGV[2 * i - 1]) == 1, ARGV[2 * i]
-  if held and lease ~= '0' and redis.call('pttl', lock) <= tonumber(lease) then
-    redis.call('pexpire', lock, lease)
+  -- It writes even if the lock lasts long enough, or the WAIT that follows would cover nothing.
+  if held and lease ~= '0' then
+    local left = redis.call('pttl', lock)
+    redis.call('pexpire', lock, left > tonumber(lease) and string.format('%d', left) or lease)
   end
   answers[i] = held and 1 or 0
 end
