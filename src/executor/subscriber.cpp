@@ -133,9 +133,11 @@ void Subscriber::on_answer(const Channel& channel, const Call& call) {
     const Error cause = as_error(call.error());
     const bool transient = is_transient(cause.errc());
     state.retry_at = Clock::now() + (transient ? 50ms : 1s);
+    // Like any call, one that went to the wrong server has the rest of its time for the right one.
+    const bool misrouted = cause.errc() == Errc::unreachable && Clock::now() < call.deadline;
     if (!subscribing) detach(state);
     for (Listener* listener : state.listeners) {
-      if (subscribing) listener->on_failed(cause);
+      if (subscribing && !misrouted) listener->on_failed(cause);
     }
   } else if (!is_notice(call.reply, call.command().name, 3) ||
              call.reply[1].text() != channel.name) {
