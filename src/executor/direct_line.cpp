@@ -51,6 +51,7 @@ bool DirectLine::try_enter(Instant now) {
 }
 
 void DirectLine::leave(State next) {
+  if (withdrawn_) next = State::absent;
   if (next == State::absent) close_descriptor();
   State busy = State::busy;
   state_.compare_exchange_strong(busy, next);
@@ -182,6 +183,7 @@ void DirectLine::on_ready(const ServerInfo& /*server*/) {
   wire_.scripts.clear();
   parser_.reset();
   last_used_ = Clock::now();
+  withdrawn_ = false;
   state_ = State::free;
   close_if_idle();
 }
@@ -197,6 +199,11 @@ void DirectLine::close_if_idle() {
   }
 }
 
+void DirectLine::withdraw() {
+  withdrawn_ = true;
+  drop_if_free();
+}
+
 void DirectLine::drop_if_free() {
   State free = State::free;
   if (!state_.compare_exchange_strong(free, State::busy)) return;
@@ -205,7 +212,7 @@ void DirectLine::drop_if_free() {
 }
 
 void DirectLine::drop() {
-  drop_if_free();
+  withdraw();
   const std::scoped_lock lock(descriptor_mutex_);
   if (descriptor_ >= 0) ::shutdown(descriptor_, SHUT_RDWR);
 }

@@ -27,8 +27,8 @@ class DirectLine final : Connection::Handler {
 
   // On the I/O thread.
 
-  /// Ends the connection unless a call is using it.
-  void drop_if_free();
+  /// Lets no further call use the present connection.
+  void withdraw();
   /// Ends the connection, and with it a call that is using it.
   void drop();
   /// The same for good.
@@ -45,6 +45,7 @@ class DirectLine final : Connection::Handler {
   void leave(State next);
   void conclude(Request request, Reply& reply);
   void conclude(Request request, const Error& cause);
+  void drop_if_free();
   void close_if_idle();
   void close_descriptor();
   /// Whether nothing has come, not even the connection's end.
@@ -63,6 +64,7 @@ class DirectLine final : Connection::Handler {
   Timer idle_timer_;
 
   std::atomic<State> state_{State::absent};
+  std::atomic<bool> withdrawn_{false};
   std::atomic<Instant> last_used_{};
   std::mutex descriptor_mutex_;  // for ending the connection under its user
   int descriptor_ = -1;

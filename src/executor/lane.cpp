@@ -16,8 +16,6 @@ namespace {
 constexpr std::size_t part_bytes = std::size_t{16} * 1024;
 // Calls stop waiting for a reply that is this late.
 constexpr auto longest_gathering = 2ms;
-// How long a connection that is to be replaced may take to deliver its last replies.
-constexpr auto farewell = 250ms;
 
 constexpr Command ping{.name = "PING", .route = Route::pinned, .own_keys = true};
 

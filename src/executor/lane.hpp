@@ -15,6 +15,9 @@ namespace redgrid::detail {
 
 class Lane;
 
+/// How long a connection that is to be replaced may take to deliver its last replies.
+inline constexpr auto farewell = 250ms;
+
 /// What a lane asks of whoever knows the other servers. Mostly called on the I/O thread.
 class Router {
  public:

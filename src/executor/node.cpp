@@ -12,6 +12,7 @@ Node::Node(Engine& engine, Router& router, std::optional<Endpoint> endpoint,
       router_(router),
       endpoint_(std::move(endpoint)),
       on_state_(std::move(on_state)),
+      farewell_timer_(engine.loop, [this] { direct_->drop(); }),
       gate_(engine),
       main_(&add_lane({
           .in_use = [this] { return !retired_; },
@@ -39,11 +40,18 @@ void Node::on_main_ready(const ServerInfo& server) {
 }
 
 void Node::on_main_closed(const Error& cause) {
-  if (direct_) direct_->drop_if_free();
+  leave_direct_lines();
   on_state_(&cause);
   if (!retired_ && !std::exchange(outage_logged_, true)) {
     engine_.log(LogLevel::warning, cause.what());
   }
+}
+
+// A call is heard out. A wait may be long, and is safe to send again.
+void Node::leave_direct_lines() {
+  if (!direct_) return;
+  direct_->withdraw();
+  direct_wait_->drop();
 }
 
 Lane& Node::add_lane(LanePolicy policy) {
@@ -118,8 +126,10 @@ void Node::set_retired(bool retired) {
   if (retired_.exchange(retired) != retired) {
     for (Lane* lane : lanes()) lane->set_retired(retired);
     if (retired && direct_) {
-      direct_->drop();
-      direct_wait_->drop();
+      leave_direct_lines();
+      farewell_timer_.fire_by(Clock::now() + farewell);
+    } else {
+      farewell_timer_.cancel();
     }
   }
   main_->open();
@@ -138,6 +148,7 @@ void Node::close() {
   }
   for (Lane* lane : lanes()) lane->close();
   gate_.close();
+  farewell_timer_.cancel();
   if (direct_) direct_->close();
   end_direct_waits();
 }

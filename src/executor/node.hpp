@@ -59,6 +59,7 @@ class Node {
   [[nodiscard]] std::vector<Lane*> lanes() const;
   void on_main_ready(const ServerInfo& server);
   void on_main_closed(const Error& cause);
+  void leave_direct_lines();
 
   Engine& engine_;
   Router& router_;
@@ -78,6 +79,7 @@ class Node {
   std::atomic<const std::vector<Node*>*> readers_{&*reader_lists_.emplace().first};
   std::atomic<std::size_t> reads_{0};
 
+  Timer farewell_timer_;
   ReplicaGate gate_;
   Lane* main_;
   Lane* renewal_;
