@@ -52,8 +52,6 @@ class Connection final : Socket::Listener {
   void write(WriteBuffer& bytes) { socket_->write(bytes); }
 
   [[nodiscard]] const Address& address() const noexcept { return endpoint_.address; }
-  /// How many attempts in a row have not succeeded.
-  [[nodiscard]] unsigned failures() const noexcept { return failures_; }
 
  private:
   enum class State { closed, pausing, dialling, greeting, ready };

@@ -42,9 +42,10 @@ class ClusterTopology final : public PolledTopology {
     set_discovered(std::move(nodes));
 
     const ShardedChannels setting = engine_.config.sharded_channels;
-    layout.sharded_channels = setting == ShardedChannels::automatic
-                                  ? probe.server().major_version >= 7
-                                  : setting == ShardedChannels::on;
+    layout.sharded_channels = setting != ShardedChannels::off && probe.server().major_version >= 7;
+    if (setting == ShardedChannels::on && !layout.sharded_channels) {
+      throw Error(Errc::invalid_config, "Config::sharded_channels needs Redis 7 or later");
+    }
     return layout;
   }
 

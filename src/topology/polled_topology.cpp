@@ -10,6 +10,8 @@ namespace {
 
 // However many calls suspect a change, the servers are asked no more often than this.
 constexpr auto least_spacing = 50ms;
+// A server that hangs holds up the search for its successor no longer than this.
+constexpr auto head_start = 250ms;
 
 bool contains(const std::vector<Address>& addresses, const Address& address) {
   return std::ranges::find(addresses, address) != addresses.end();
@@ -22,9 +24,15 @@ PolledTopology::PolledTopology(Engine& engine, Listener& listener, Endpoint::Rol
       listener_(listener),
       informant_role_(informants),
       timer_(engine.loop, [this] { begin_search(); }),
+      overdue_(engine.loop, [this] { on_overdue(); }),
       informants_(engine.config.addresses) {}
 
 void PolledTopology::refresh() {
+  suspected_ = true;
+  look_again();
+}
+
+void PolledTopology::look_again() {
   wanted_ = true;
   if (!searching_) timer_.fire_by(last_search_ + least_spacing);
 }
@@ -32,31 +40,37 @@ void PolledTopology::refresh() {
 void PolledTopology::close() {
   searching_ = true;  // for good
   timer_.cancel();
+  overdue_.cancel();
   for (const auto& [address, probe] : probes_) probe->close();
 }
 
 void PolledTopology::begin_search() {
   searching_ = true;
-  on_suspicion_ = std::exchange(wanted_, false);
+  wanted_ = false;
+  on_suspicion_ = std::exchange(suspected_, false);
   last_search_ = Clock::now();
+  overdue_.fire_by(last_search_ + head_start);
   search();
 }
 
 void PolledTopology::end_search() {
   searching_ = false;
+  overdue_.cancel();
   timer_.fire_by(deadline_after(engine_.config.scan_interval));
-  if (wanted_) refresh();
+  if (wanted_) look_again();
 }
 
 void PolledTopology::found(const Layout& layout) {
   // If something is wrong and this informant knows of no change, the next one may.
   if (on_suspicion_ && layout == layout_) std::ranges::rotate(informants_, informants_.begin() + 1);
   layout_ = layout;
+  at_a_loss_ = false;
   end_search();
   listener_.on_layout(layout);
 }
 
 void PolledTopology::failed(const Error& cause) {
+  at_a_loss_ = on_suspicion_;
   end_search();
   timer_.fire_by(deadline_after(engine_.config.reconnect_delay.longest));
   listener_.on_search_failed(cause);
@@ -66,6 +80,10 @@ Probe& PolledTopology::probe_at(const Address& address) {
   auto& probe = probes_[address];
   if (!probe) probe = std::make_unique<Probe>(engine_, Endpoint{address, informant_role_});
   return *probe;
+}
+
+bool PolledTopology::awaits_answers() const {
+  return std::ranges::any_of(probes_, [](auto& entry) { return entry.second->awaits_answers(); });
 }
 
 void PolledTopology::ask_in_turn(std::vector<Probe::Question> questions,
@@ -84,31 +102,42 @@ void PolledTopology::ask_in_turn(std::vector<Probe::Question> questions,
 
   questions_ = std::move(questions);
   read_ = std::move(read);
-  ask_next(0, std::nullopt);
+  asked_ = 0;
+  failure_.reset();
+  ask_next();
 }
 
-void PolledTopology::ask_next(std::size_t index, std::optional<Error> failure) {
-  if (index == informants_.size()) {
-    failed(failure.value());
+void PolledTopology::on_overdue() { ask_next(); }
+
+void PolledTopology::ask_next() {
+  if (asked_ == informants_.size()) {
+    if (!awaits_answers()) failed(failure_.value());
     return;
   }
-  Probe& probe = probe_at(informants_[index]);
-  probe.ask(questions_, [this, &probe, index, failure](Probe::Answers answers) mutable {
-    Layout layout;
-    try {
-      layout = read_(probe, answers.value());
-    } catch (const Error& error) {
-      // A refusal says more than a server that is down.
-      if (!failure || failure->errc() == Errc::unreachable) {
-        failure = answers ? Error(error.errc(), probe.address().to_string() + ": " + error.what())
-                          : error;
-      }
-      ask_next(index + 1, std::move(failure));
-      return;
+  overdue_.fire_by(Clock::now() + head_start);
+  Probe& probe = probe_at(informants_[asked_++]);
+  probe.ask(questions_,
+            [this, &probe](Probe::Answers answers) { on_answers(probe, std::move(answers)); });
+}
+
+void PolledTopology::on_answers(const Probe& probe, Probe::Answers answers) {
+  Layout layout;
+  try {
+    layout = read_(probe, answers.value());
+  } catch (const Error& error) {
+    // A refusal says more than a server that is down.
+    if (!failure_ || failure_->errc() == Errc::unreachable) {
+      failure_ =
+          answers ? Error(error.errc(), probe.address().to_string() + ": " + error.what()) : error;
     }
-    std::ranges::rotate(informants_, informants_.begin() + static_cast<std::ptrdiff_t>(index));
-    found(layout);
-  });
+    ask_next();
+    return;
+  }
+  for (const auto& [address, other] : probes_) {
+    if (other->awaits_answers()) other->close();
+  }
+  std::ranges::rotate(informants_, std::ranges::find(informants_, probe.address()));
+  found(layout);
 }
 
 Reply& accepted(Reply& reply) {

@@ -1,17 +1,10 @@
 #include "topology/probe.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "connection/resp.hpp"
 
 namespace redgrid::detail {
-namespace {
-
-// A server that hangs must not hold up the search for its successor.
-constexpr auto patience = 1s;
-
-}  // namespace
 
 Probe::Probe(Engine& engine, Endpoint endpoint)
     : engine_(engine),
@@ -27,18 +20,15 @@ void Probe::ask(std::vector<Question> questions, Function<void(Answers)> then) {
     resp::begin_command(out_, question.size());
     for (const std::string& word : question) resp::bulk(out_, word);
   }
-  // A server that is slow, not dead, gets longer with each failure, up to the usual limits.
   const Config& config = engine_.config;
-  const Duration limit = connection_.ready() ? config.timeout : config.connect_timeout;
-  const Duration allowed = patience * (1 + connection_.failures() / 2);
-  timeout_.fire_by(deadline_after(std::min(limit, allowed)));
+  timeout_.fire_by(deadline_after(connection_.ready() ? config.timeout : config.connect_timeout));
   connection_.open_now();
   send();
 }
 
-void Probe::listen(std::string channel, Function<void()> on_event) {
+void Probe::listen(Question subscribe, Function<void()> on_event) {
   if (on_event_) return;
-  ask({{"SUBSCRIBE", std::move(channel)}}, [this](const Answers& answers) {
+  ask({std::move(subscribe)}, [this](const Answers& answers) {
     if (!answers || (*answers)[0].is_error()) return;
     on_event_();  // for what happened before the subscription
   });

@@ -21,10 +21,12 @@ class Probe final : Connection::Handler {
   /// Sends the questions together, in place of any earlier ones. `then` gets a reply for each,
   /// which may be an error reply, or else why the server did not answer in time.
   void ask(std::vector<Question> questions, Function<void(Answers)> then);
-  /// Subscribes, unless it has, and calls `on_event` for every message until the connection ends.
-  void listen(std::string channel, Function<void()> on_event);
+  /// Sends `subscribe`, unless it has, and calls `on_event` for every message until the connection
+  /// ends.
+  void listen(Question subscribe, Function<void()> on_event);
   void close();
 
+  [[nodiscard]] bool awaits_answers() const noexcept { return static_cast<bool>(then_); }
   [[nodiscard]] const Address& address() const noexcept { return connection_.address(); }
   [[nodiscard]] const ServerInfo& server() const noexcept { return server_; }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -14,45 +15,56 @@ class ReplicatedTopology final : public PolledTopology {
       : PolledTopology(engine, listener, Endpoint::Role::master) {}
 
  private:
-  struct Poll {
-    std::size_t awaited = 0;
-    std::vector<Address> masters;
-    std::vector<Address> replicas;
-    std::optional<Error> failure;
-  };
-
   void search() override {
-    poll_ = {
-        .awaited = engine_.config.addresses.size(), .masters = {}, .replicas = {}, .failure = {}};
+    stage_ = Stage::asking;
     for (const Address& address : engine_.config.addresses) {
+      Probe& probe = probe_at(address);
+      if (probe.awaits_answers()) continue;
       // Unlike ROLE, no ACL hides this.
-      probe_at(address).ask({{"HELLO", "2"}}, [this, &address](Probe::Answers answers) {
+      probe.ask({{"HELLO", "2"}}, [this, &address](Probe::Answers answers) {
         try {
-          const bool master = read_hello(accepted(answers.value()[0])).master;
-          (master ? poll_.masters : poll_.replicas).push_back(address);
+          roles_[address] = read_hello(accepted(answers.value()[0])).master;
         } catch (const Error& error) {
-          poll_.failure = error;
+          roles_.erase(address);
+          failure_ = error;
         }
-        if (--poll_.awaited == 0) decide();
+        if (stage_ == Stage::overdue || (stage_ == Stage::asking && !awaits_answers())) decide();
       });
     }
   }
 
+  void on_overdue() override {
+    stage_ = Stage::overdue;
+    decide();
+  }
+
+  // A server that is slow to answer keeps the role that it last gave.
   void decide() {
+    std::vector<Address> masters;
+    std::vector<Address> replicas;
+    for (const auto& [address, master] : roles_) (master ? masters : replicas).push_back(address);
+    // A new client's first master gets all the time that connecting may take.
+    if (masters.empty() && !master_ && awaits_answers()) return;
+    stage_ = Stage::decided;
+
     // An old master that comes back claims the role too, until it is made a replica.
-    const bool stays = master_ && std::ranges::find(poll_.masters, *master_) != poll_.masters.end();
-    if (stays || poll_.masters.size() == 1) {
-      if (!stays) master_ = poll_.masters.front();
-      std::ranges::sort(poll_.replicas);
-      found({{Shard{*master_, std::move(poll_.replicas)}}});
-    } else if (poll_.masters.empty()) {
-      failed(poll_.failure.value_or(Error(Errc::unreachable, "none of the servers is a master")));
+    const bool stays = master_ && std::ranges::find(masters, *master_) != masters.end();
+    const std::optional<Error> failure = std::exchange(failure_, std::nullopt);
+    if (stays || masters.size() == 1) {
+      if (!stays) master_ = masters.front();
+      found({{Shard{*master_, std::move(replicas)}}});
+    } else if (masters.empty()) {
+      failed(failure.value_or(Error(Errc::unreachable, "none of the servers is a master")));
     } else {
       failed(Error(Errc::unreachable, "several of the servers say that they are the master"));
     }
   }
 
-  Poll poll_;
+  enum class Stage { asking, overdue, decided };
+  Stage stage_ = Stage::decided;
+  /// Whether each server that can be reached is a master.
+  std::map<Address, bool> roles_;
+  std::optional<Error> failure_;
   std::optional<Address> master_;
 };
 

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
 #include <map>
 #include <utility>
 
@@ -7,6 +9,15 @@
 
 namespace redgrid::detail {
 namespace {
+
+// A Sentinel's record of a server is a flat list of names and values.
+std::map<std::string_view, std::string_view> fields_of(const Reply& record) {
+  std::map<std::string_view, std::string_view> fields;
+  for (std::size_t i = 0; i + 1 < record.elements().size(); i += 2) {
+    fields[record[i].text()] = record[i + 1].text();
+  }
+  return fields;
+}
 
 class SentinelTopology final : public PolledTopology {
  public:
@@ -24,7 +35,8 @@ class SentinelTopology final : public PolledTopology {
     ask_in_turn(
         {{"SENTINEL", "GET-MASTER-ADDR-BY-NAME", name},
          {"SENTINEL", "REPLICAS", name},
-         {"SENTINEL", "SENTINELS", name}},
+         {"SENTINEL", "SENTINELS", name},
+         {"SENTINEL", "MASTER", name}},
         [this](const Probe& probe, std::vector<Reply>& answers) { return read(probe, answers); });
   }
 
@@ -41,6 +53,7 @@ class SentinelTopology final : public PolledTopology {
     const auto master =
         announced_address(config, named[0].text(), named[1].text(), probe.address());
     if (!master) throw Error(Errc::protocol_error, "it gives no usable address for the master");
+    check_epoch(answers[3]);
 
     Shard shard{*master, healthy(answers[1], probe)};
     std::erase(shard.replicas, *master);  // during a failover it is listed as both
@@ -49,15 +62,24 @@ class SentinelTopology final : public PolledTopology {
     return {{std::move(shard)}};
   }
 
+  // A Sentinel that has missed a failover names the old master, which may still take writes. But
+  // Sentinels that were set up anew count from the start.
+  void check_epoch(const Reply& master) {
+    if (!master.is_list()) return;  // an ACL may hide it
+    const std::string_view text = fields_of(master)["config-epoch"];
+    std::uint64_t epoch = 0;
+    std::from_chars(text.data(), text.data() + text.size(), epoch);
+    if (epoch < epoch_ && !at_a_loss()) throw Error(Errc::unreachable, "it has missed a failover");
+    epoch_ = epoch;
+  }
+
   // The servers of a list that are up and, if replicas, in touch with the master.
   [[nodiscard]] std::vector<Address> healthy(const Reply& servers, const Probe& informant) const {
     std::vector<Address> addresses;
     if (!servers.is_list()) return addresses;  // an ACL may allow only the master's address
     for (const Reply& server : servers.elements()) {
-      std::map<std::string_view, std::string_view> fields{{"master-link-status", "ok"}};
-      for (std::size_t i = 0; i + 1 < server.elements().size(); i += 2) {
-        fields[server[i].text()] = server[i + 1].text();
-      }
+      auto fields = fields_of(server);
+      fields.try_emplace("master-link-status", "ok");
       const bool up = fields["flags"].find("_down") == std::string_view::npos &&
                       fields["master-link-status"] == "ok";
       const auto address =
@@ -75,10 +97,12 @@ class SentinelTopology final : public PolledTopology {
       events_.reset();
     }
     if (!events_) events_.emplace(engine_, Endpoint{sentinel, Endpoint::Role::sentinel});
-    events_->listen("+switch-master", [this] { refresh(); });
+    // The Sentinel that leads a failover announces the switch last, but the promotion at once.
+    events_->listen({"SUBSCRIBE", "+switch-master", "+promoted-slave"}, [this] { look_again(); });
   }
 
   std::optional<Probe> events_;
+  std::uint64_t epoch_ = 0;
 };
 
 }  // namespace
