@@ -46,6 +46,7 @@ bool Hold::confirm(Instant asked, Milliseconds lease) noexcept {
 }
 
 bool Hold::begin(Instant asked) {
+  asked_ = asked;
   good_until_ = good_until(asked, lease_);
   return held() && engine_of(scope_).service<Watchdog>().watch(shared_from_this(), asked);
 }
@@ -109,7 +110,8 @@ Task<bool> Hold::run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optiona
 Task<> await_replication(Flow& flow, Grant& grant) {
   Hold& hold = *grant.hold();
   Engine& engine = flow.engine();
-  if (engine.service<Executor>().master_of(hold.scope().target->slot).grants_at_once()) co_return;
+  const Node& master = engine.service<Executor>().master_of(hold.scope().target->slot);
+  if (master.grants_at_once(hold.asked())) co_return;
 
   std::exception_ptr failure;
   try {

@@ -30,6 +30,8 @@ class Hold : public std::enable_shared_from_this<Hold> {
   [[nodiscard]] Milliseconds renewed_lease() const noexcept { return renewed_lease_; }
   /// The grant's fencing token, or zero if it has none.
   [[nodiscard]] std::int64_t token() const noexcept { return token_; }
+  /// When the grant was asked for.
+  [[nodiscard]] Instant asked() const noexcept { return asked_; }
 
   /// Reads the clock, so it never waits for the watchdog.
   [[nodiscard]] virtual bool held() const noexcept;
@@ -81,6 +83,7 @@ class Hold : public std::enable_shared_from_this<Hold> {
   Milliseconds renewed_lease_;
   Milliseconds lease_;
   std::int64_t token_ = 0;
+  Instant asked_{};
   std::atomic<bool> renewed_;
   std::stop_source loss_;
   mutable std::atomic<Instant> good_until_{};

@@ -136,7 +136,9 @@ void Executor::on_layout(const Layout& layout) {
     if (in_use.insert(&master).second) {
       std::vector<Node*> readers = readers_of(shard);
       in_use.insert(readers.begin(), readers.end());
-      master.set_replicas(std::move(readers), !shard.replicas.empty());
+      master.set_replicas(std::move(readers), layout.lists_replicas
+                                                  ? std::optional(!shard.replicas.empty())
+                                                  : std::nullopt);
     }
     for (std::size_t slot = shard.first_slot; clustered() && slot <= shard.last_slot; ++slot) {
       owners[slot] = &master;

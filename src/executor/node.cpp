@@ -20,7 +20,7 @@ Node::Node(Engine& engine, Router& router, std::optional<Endpoint> endpoint,
           .on_closed = [this](const Error& cause) { on_main_closed(cause); },
       })),
       renewal_(&add_lane(gate_.policy())) {
-  gate_.attach(*renewal_);
+  gate_.attach(*renewal_, add_lane({}));
   if (!endpoint_ || engine.config.tls) return;
   direct_.emplace(engine, router, *endpoint_);
   direct_wait_.emplace(engine, router, *endpoint_);
@@ -108,10 +108,9 @@ Node& Node::reader(bool master_takes_turns) noexcept {
   return *this;
 }
 
-void Node::set_replicas(std::vector<Node*> readers, bool listed) {
+void Node::set_replicas(std::vector<Node*> readers, std::optional<bool> listed) {
   readers_ = &*reader_lists_.insert(std::move(readers)).first;
-  // That a single address lists no replica says nothing.
-  if (engine_.config.mode != Mode::single) gate_.set_listed_replicas(listed);
+  gate_.set_listed_replicas(listed);
 }
 
 std::vector<Lane*> Node::lanes() const {

@@ -34,8 +34,8 @@ class Node {
   bool wait_directly(Call& block, Call& behind);
   /// The next of a master's replicas that is connected, or else the master.
   [[nodiscard]] Node& reader(bool master_takes_turns) noexcept;
-  /// Whether a grant by this master counts at once, with no replica to wait for.
-  [[nodiscard]] bool grants_at_once() const { return gate_.open(); }
+  /// Whether a grant that was asked for at `asked` counts at once, with no replica to wait for.
+  [[nodiscard]] bool grants_at_once(Instant asked) const { return gate_.open_since(asked); }
   /// A further lane, which lives as long as the node.
   Lane& add_lane(LanePolicy policy);
 
@@ -44,8 +44,8 @@ class Node {
   /// A node is retired while the layout has no use for it.
   void set_retired(bool retired);
   [[nodiscard]] bool retired() const noexcept { return retired_; }
-  /// `readers` are the replicas to read from; `listed` is whether the topology knows of any.
-  void set_replicas(std::vector<Node*> readers, bool listed);
+  /// `readers` are the replicas to read from; `listed` is whether there are any, if known.
+  void set_replicas(std::vector<Node*> readers, std::optional<bool> listed);
   void report_trouble(const Error& cause);
   /// Interrupts a caller in `wait_directly`, for good.
   void end_direct_waits();

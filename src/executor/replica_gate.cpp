@@ -11,10 +11,9 @@ namespace {
 constexpr Command role{.name = "ROLE", .route = Route::pinned, .own_keys = true};
 constexpr Command wait{.name = "WAIT", .route = Route::pinned, .own_keys = true};
 
-// How long "no replicas" is believed.
+// How long what is known of the replicas is believed.
 constexpr auto shelf_life = 1s;
 // Where ROLE is denied, finding no replica takes the probe's whole timeout, so it is done seldom.
-constexpr auto probe_timeout = 100ms;
 constexpr auto probed_shelf_life = 30s;
 
 PendingCall waiting(Engine& engine, unsigned replicas, Milliseconds timeout) {
@@ -74,26 +73,32 @@ void ReplicaGate::advance(bool writes_under_way) {
   if (open() || (held_.empty() && unacknowledged_.empty() && !writes_under_way)) return;
 
   const Config& config = engine_.config;
-  if (unacknowledged_.empty() && (config.replica_acks || replicas_ == Replicas::some)) {
+  // Looking again spares a WAIT its whole timeout after the last replica has gone.
+  const bool has_replicas = replicas_ == Replicas::some && Clock::now() < believed_until_.load();
+  if (unacknowledged_.empty() && (config.replica_acks || has_replicas)) {
     const Milliseconds timeout = config.replica_ack_timeout.milliseconds();
-    ask(waiting(engine_, config.replica_acks.value_or(1), timeout), timeout, &ReplicaGate::on_acks);
+    ask(*lane_, waiting(engine_, config.replica_acks.value_or(1), timeout), timeout,
+        &ReplicaGate::on_acks);
   } else if (!role_hidden_) {
-    ask(CallBuilder(make_scope(engine_, plain_command, {}), role).build(), {},
+    ask(*lane_, CallBuilder(make_scope(engine_, plain_command, {}), role).build(), {},
         &ReplicaGate::on_role);
   } else if (listed_ || replicas_ == Replicas::some) {
     // Silence does not show that a replica once seen is gone.
     learn(listed_.value_or(true), shelf_life);
     advance(writes_under_way);
   } else {
-    ask(waiting(engine_, 1, probe_timeout), probe_timeout, &ReplicaGate::on_probe);
+    // With no write to wait for, Redis 7.2 and later count even a replica that lags.
+    const auto timeout =
+        std::chrono::ceil<Milliseconds>(config.replica_ack_timeout.nanoseconds() / 10);
+    ask(*unwritten_, waiting(engine_, 1, timeout), timeout, &ReplicaGate::on_probe);
   }
 }
 
-void ReplicaGate::ask(const PendingCall& question, Nanoseconds extra,
+void ReplicaGate::ask(Lane& lane, const PendingCall& question, Nanoseconds extra,
                       void (ReplicaGate::*then)(const Call&)) {
   asking_ = true;
   // The server looks at its blocked clients only ten times a second.
-  const Ref<Call> call = lane_->send(question, Clock::now() + extra + 200ms + patience());
+  const Ref<Call> call = lane.send(question, Clock::now() + extra + 200ms + patience());
   when_done(*call, [this, then, answered = call.get()] {
     asking_ = false;
     (this->*then)(*answered);
@@ -132,7 +137,8 @@ void ReplicaGate::on_acks(const Call& answered) {
 }
 
 void ReplicaGate::learn(bool has_replicas, Nanoseconds believe_for) {
-  believed_until_ = Clock::now() + believe_for;
+  believed_since_ = Clock::now();
+  believed_until_ = believed_since_.load() + believe_for;
   replicas_ = has_replicas ? Replicas::some : Replicas::none;
   if (has_replicas) {
     refuse(std::exchange(unacknowledged_, {}), shortfall());

@@ -18,12 +18,19 @@ class ReplicaGate {
  public:
   explicit ReplicaGate(Engine& engine) : engine_(engine) {}
 
-  /// The hooks by which a lane passes its answers through the gate, and that lane.
+  /// The hooks by which a lane passes its answers through the gate.
   [[nodiscard]] LanePolicy policy();
-  void attach(Lane& lane) { lane_ = &lane; }
+  /// Takes that lane, and one on which nothing is ever written.
+  void attach(Lane& lane, Lane& unwritten) {
+    lane_ = &lane;
+    unwritten_ = &unwritten;
+  }
 
-  /// Whether a grant is known to need no acknowledgement just now. Thread-safe.
-  [[nodiscard]] bool open() const;
+  /// Whether grants have been known to need no acknowledgement since `time`. An earlier one may
+  /// have come from another master. Thread-safe.
+  [[nodiscard]] bool open_since(Instant time) const {
+    return time >= believed_since_.load() && open();
+  }
 
   /// Passes on what the topology knows, for a server whose ACL hides its replicas.
   void set_listed_replicas(std::optional<bool> listed) { listed_ = listed; }
@@ -34,11 +41,13 @@ class ReplicaGate {
   using Held = std::vector<std::pair<Request, Reply>>;
   enum class Replicas : std::uint8_t { unknown, none, some };
 
+  [[nodiscard]] bool open() const;
   bool hold(Request& request, Reply& reply);
   void on_closed(const Error& cause);
 
   void advance(bool writes_under_way);
-  void ask(const PendingCall& question, Nanoseconds extra, void (ReplicaGate::*then)(const Call&));
+  void ask(Lane& lane, const PendingCall& question, Nanoseconds extra,
+           void (ReplicaGate::*then)(const Call&));
   void on_role(const Call& answered);
   void on_probe(const Call& probe);
   void on_acks(const Call& answered);
@@ -51,6 +60,7 @@ class ReplicaGate {
 
   Engine& engine_;
   Lane* lane_ = nullptr;
+  Lane* unwritten_ = nullptr;
   Held held_;
   /// Those whose WAIT fell short, while we look whether the master still has a replica.
   Held unacknowledged_;
@@ -58,6 +68,7 @@ class ReplicaGate {
   bool role_hidden_ = false;
   std::optional<bool> listed_;
   std::atomic<Replicas> replicas_{Replicas::unknown};
+  std::atomic<Instant> believed_since_{};
   std::atomic<Instant> believed_until_{};
 };
 

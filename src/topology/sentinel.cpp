@@ -59,7 +59,7 @@ class SentinelTopology final : public PolledTopology {
     std::erase(shard.replicas, *master);  // during a failover it is listed as both
     if (config.sentinel.discover) set_discovered(healthy(answers[2], probe));
     listen_to(probe.address());
-    return {{std::move(shard)}};
+    return {.shards = {std::move(shard)}, .lists_replicas = answers[1].is_list()};
   }
 
   // A Sentinel that has missed a failover names the old master, which may still take writes. But

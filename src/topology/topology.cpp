@@ -12,7 +12,8 @@ class FixedTopology final : public Topology {
 
   void refresh() override {
     const auto& addresses = config_.addresses;
-    listener_.on_layout({{Shard{addresses.front(), {addresses.begin() + 1, addresses.end()}}}});
+    listener_.on_layout({.shards = {{addresses.front(), {addresses.begin() + 1, addresses.end()}}},
+                         .lists_replicas = config_.mode != Mode::single});
   }
 
  private:

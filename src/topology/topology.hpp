@@ -29,6 +29,8 @@ struct Layout {
   std::vector<Shard> shards;
   /// Whether the channels that Redisson would shard are sharded.
   bool sharded_channels = false;
+  /// If false, the masters may have replicas that are not listed.
+  bool lists_replicas = true;
 
   friend bool operator==(const Layout&, const Layout&) = default;
 };
