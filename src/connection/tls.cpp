@@ -40,7 +40,11 @@ Tls::Tls(Engine& engine)
     refuse("min_version, max_version and ciphers leave no version of TLS to use");
   }
   if (config_.verify != TlsConfig::Verify::none) trust_authorities();
-  if (!config_.certificate_file.empty() || !config_.certificate_pem.empty()) present_certificate();
+  if (!config_.certificate_file.empty() || !config_.certificate_pem.empty()) {
+    present_certificate();
+  } else if (!config_.key_file.empty() || !config_.key_pem.empty()) {
+    refuse("certificate_file or certificate_pem must be set along with a key");
+  }
 }
 
 void Tls::choose_ciphers() {
