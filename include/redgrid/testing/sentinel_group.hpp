@@ -15,8 +15,9 @@ struct SentinelOptions {
   ServerOptions server{};
   /// Likewise for the Sentinels, which take their TLS setting from `server`.
   ServerOptions sentinel{};
-  /// How long a server may be silent before it counts as down.
-  std::chrono::milliseconds down_after = std::chrono::seconds(1);
+  /// How long a server may be silent before it counts as down. Sentinels may take a second to
+  /// connect to a new master, so with no more than that they may fail it over again.
+  std::chrono::milliseconds down_after = std::chrono::milliseconds(1500);
 };
 
 /// A master, two replicas, and three Sentinels with a quorum of two. Waits throw after a minute.
