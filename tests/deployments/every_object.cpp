@@ -1,0 +1,94 @@
+#include <atomic>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "support.hpp"
+
+namespace redgrid::test {
+namespace {
+
+// Time for a waiter to fall asleep. One that has not yet is served all the same.
+constexpr auto moment = 30ms;
+
+void use_map(const Client& client, const std::string& name) {
+  const Counts map(client, name);
+  EXPECT_EQ(map.put("a", 1), std::nullopt);
+  EXPECT_EQ(map.add_and_get("a", 2), 3);
+  EXPECT_EQ(map.merge("a", 4, std::plus()), 7);
+  EXPECT_TRUE(map.contains_value(7));
+  EXPECT_EQ(map.scan().items.size(), 1);
+  EXPECT_TRUE(map.expire(Ttl{1h}));
+
+  Batch batch(client, BatchMode::atomic);
+  map.in(batch).fast_put("b", 2);
+  auto removed = map.in(batch).remove("a");
+  batch.execute();
+  EXPECT_EQ(removed.get(), 7);
+  EXPECT_TRUE(map.del());
+}
+
+void use_lock(const Client& client, const Client& other, const std::string& name) {
+  LockGuard guard = RLock(client, name).acquire();
+  auto waiter = RLock(other, name).async().try_acquire(30s);
+  std::this_thread::sleep_for(moment);
+  EXPECT_FALSE(waiter.ready());
+  EXPECT_TRUE(guard.unlock());
+  EXPECT_TRUE(waiter.get().value().unlock());
+}
+
+void use_queue(const Client& client, const Client& other, const std::string& name) {
+  auto taken = RBlockingQueue<int>(other, name).async().poll(30s);
+  std::this_thread::sleep_for(moment);
+  const RQueue<int> queue(client, name);
+  queue.add_all({1, 2});
+  EXPECT_EQ(taken.get(), 1);
+  EXPECT_EQ(queue.poll(), 2);
+}
+
+void use_topic(const Client& client, const Client& other, const std::string& name) {
+  std::atomic<int> heard = 0;
+  const Subscription subscription =
+      RTopic<int>(other, name).subscribe([&](int message) { heard = message; });
+  const RTopic<int> topic(client, name);
+  EXPECT_EQ(topic.count_subscribers(), 1);
+  topic.publish(5);
+  EXPECT_TRUE(eventually([&] { return heard == 5; }));
+}
+
+void use_latch(const Client& client, const Client& other, const std::string& name) {
+  const RCountDownLatch latch(client, name);
+  EXPECT_TRUE(latch.try_set_count(1));
+  auto opened = RCountDownLatch(other, name).async().wait_for(30s);
+  std::this_thread::sleep_for(moment);
+  EXPECT_FALSE(opened.ready());
+  latch.count_down();
+  EXPECT_TRUE(opened.get());
+}
+
+void use_limiter(const Client& client, const std::string& name) {
+  const RRateLimiter limiter(client, name);
+  EXPECT_TRUE(limiter.try_set_rate(RateType::overall, 2, 1h));
+  EXPECT_TRUE(limiter.try_acquire(2));
+  EXPECT_FALSE(limiter.try_acquire());
+  EXPECT_TRUE(limiter.del());
+}
+
+}  // namespace
+
+void use_every_object(Config config, const std::string& name) {
+  SCOPED_TRACE(name);
+  config.recheck_interval = 1h;
+  const Client client(config);
+  const Client other(config);
+  const auto start = std::chrono::steady_clock::now();
+  use_map(client, name + "-map");
+  use_lock(client, other, name + "-lock");
+  use_queue(client, other, name + "-queue");
+  use_topic(client, other, name + "-topic");
+  use_latch(client, other, name + "-latch");
+  use_limiter(client, name + "-limiter");
+  EXPECT_TRUE(std::chrono::steady_clock::now() - start < 29s) << "a waiter was never woken";
+}
+
+}  // namespace redgrid::test
