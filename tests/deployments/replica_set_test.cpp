@@ -1,3 +1,4 @@
+#include <atomic>
 #include <thread>
 #include <utility>
 
@@ -118,6 +119,28 @@ TEST_F(MovingName, EveryConnectionFollowsItWithoutAnError) {
   queue.add(1);
   ASSERT_FALSE(has(first, "queue"));
   EXPECT_EQ(taken.get(), 1);
+}
+
+TEST_F(MovingName, AThreadThatIsBlockedInATakeFollowsIt) {
+  config.heartbeat_interval = 1h;
+  const Client client(config);
+  const RBlockingQueue<int> queue(client, "queue");
+  std::atomic<int> sum = 0;
+  const std::jthread consumer([&] {
+    while (!errc_of([&] { return sum += queue.take(); })) {
+    }
+  });
+  const auto hand_over = [&](RedisServer& server) {
+    const int before = sum;
+    return eventually([&] { return server.info("blocked_clients") == "1"; }) &&
+           server.command({"RPUSH", "queue", "1"}).integer() == 1 &&
+           eventually([&] { return sum > before; });
+  };
+  // After a few takes the thread waits on a connection of its own.
+  for (int i = 0; i < 5; ++i) EXPECT_TRUE(hand_over(first));
+  name.point_at(second.port());
+  EXPECT_TRUE(hand_over(second));
+  client.shutdown();
 }
 
 TEST_F(MovingName, AFailedLookupChangesNothing) {
