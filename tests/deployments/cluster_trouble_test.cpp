@@ -26,7 +26,14 @@ TEST(ClusterTrouble, T3_EndlessRedirectionsAreCappedAndShareTheirRefreshes) {
   constexpr int callers = 50;
   std::vector<Future<int>> calls(callers);
   for (auto& call : calls) call = map.async().add_and_get("n", 1);
-  for (auto& call : calls) EXPECT_TRUE(fails_with(Errc::timeout, "MOVED", [&] { call.get(); }));
+  // One that is on the wire at its deadline cannot know that it is refused again.
+  bool explained = false;
+  for (auto& call : calls) {
+    const Result<int> outcome = call.result();
+    ASSERT_FALSE(outcome);
+    if (fails_with(Errc::timeout, "MOVED", [&] { outcome.value(); })) explained = true;
+  }
+  EXPECT_TRUE(explained);
 
   std::int64_t refreshes = 0;
   for (RedisServer& node : cluster.nodes()) refreshes += calls_of(node, "cluster|slots");
