@@ -9,6 +9,7 @@
 #include "coordination/flow.hpp"
 #include "core/mailbox.hpp"
 #include "executor/subscriber.hpp"
+#include "topics/channel_feed.hpp"
 
 namespace redgrid::detail::topic {
 namespace {
@@ -50,9 +51,9 @@ class Inbox final : public Mailbox<Delivery> {
 
 class TopicFeed final : public Feed, Subscriber::Listener {
  public:
-  TopicFeed(Flow& opening, std::shared_ptr<Inbox> inbox)
+  TopicFeed(Flow& opening, Channel channel, std::shared_ptr<Inbox> inbox)
       : scope_(opening.scope()),
-        channel_{Channel::Type::plain, scope_.target->key},
+        channel_(std::move(channel)),
         inbox_(std::move(inbox)),
         opening_(&opening) {
     engine_of(scope_).service<Subscriber>().add(channel_, *this);
@@ -108,10 +109,10 @@ class TopicFeed final : public Feed, Subscriber::Listener {
   std::atomic<State> state_{State::opening};
 };
 
-Task<std::unique_ptr<Feed>> open(Flow& flow, std::shared_ptr<Inbox> inbox) {
+Task<std::unique_ptr<Feed>> open(Flow& flow, Channel channel, std::shared_ptr<Inbox> inbox) {
   // A little longer than the attempt itself, whose error says more.
   const Instant deadline = Clock::now() + flow.scope().timeout + 50ms;
-  auto feed = std::make_unique<TopicFeed>(flow, std::move(inbox));
+  auto feed = std::make_unique<TopicFeed>(flow, std::move(channel), std::move(inbox));
   while (!feed->opened()) {
     flow.throw_if_interrupted();
     if (Clock::now() >= deadline) {
@@ -135,10 +136,17 @@ constexpr Command count_subscribers{
 
 Pending<std::unique_ptr<Feed>> subscribe(const Scope& scope, Receiver receiver,
                                          ErrorHandler on_error) {
+  return subscribe(scope, {Channel::Type::plain, scope.target->key}, std::move(receiver),
+                   std::move(on_error));
+}
+
+Pending<std::unique_ptr<Feed>> subscribe(const Scope& scope, Channel channel, Receiver receiver,
+                                         ErrorHandler on_error) {
   auto inbox = std::make_shared<Inbox>(scope, std::move(receiver), std::move(on_error));
   return make_flow<std::unique_ptr<Feed>>(
-      scope, {},
-      [inbox = std::move(inbox)](Flow& flow) mutable { return open(flow, std::move(inbox)); });
+      scope, {}, [channel = std::move(channel), inbox = std::move(inbox)](Flow& flow) mutable {
+        return open(flow, std::move(channel), std::move(inbox));
+      });
 }
 
 }  // namespace redgrid::detail::topic
