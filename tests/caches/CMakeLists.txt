@@ -1,0 +1,1 @@
+redgrid_test(caches test_support ON ${every_deployment})

@@ -1,0 +1,1 @@
+redgrid_test(caches_faults test_support)
