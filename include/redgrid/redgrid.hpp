@@ -22,3 +22,4 @@
 #include <redgrid/services/leader_elector.hpp>
 #include <redgrid/services/strategic_election.hpp>
 #include <redgrid/topics/topic.hpp>
+#include <redgrid/values/bucket.hpp>

@@ -1,0 +1,1 @@
+redgrid_test(values test_support ON ${every_deployment})
