@@ -1,5 +1,6 @@
 #include <utility>
 
+#include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_core.hpp>
 #include <redgrid/locks/lock.hpp>
 
@@ -43,7 +44,7 @@ Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> 
     flow.throw_if_interrupted();
     Bytes next;
     try {
-      next = (*remap)(seen);
+      next = at_key(key, [&] { return (*remap)(seen); });
     } catch (const Error& error) {
       throw scope.error(error.errc(), error.what());
     }

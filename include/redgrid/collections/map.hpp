@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <redgrid/collections/arguments.hpp>
+#include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_codec.hpp>
 #include <redgrid/collections/map_core.hpp>
 #include <redgrid/object.hpp>
@@ -38,12 +40,12 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
 
   /// The key's value.
   [[nodiscard]] Return<std::optional<V>> get(const K& key) const {
-    return this->deliver(on(detail::map::get, key), optional_value());
+    return fetch(on(detail::map::get, key), optional_value());
   }
 
   /// The key's value, or `fallback`.
   [[nodiscard]] Return<V> get_or_default(const K& key, V fallback) const {
-    return this->deliver(
+    return fetch(
         on(detail::map::get, key),
         [decode = optional_value(), fallback = std::move(fallback)](Reply& reply) mutable -> V {
           return decode(reply).value_or(std::move(fallback));
@@ -78,7 +80,7 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
 
   /// Sets the key's value, and returns the old one.
   Return<std::optional<V>> put(const K& key, const V& value) const {
-    return this->deliver(on(detail::map::put, key, value), optional_value());
+    return fetch(on(detail::map::put, key, value), optional_value());
   }
   Return<void> fast_put(const K& key, const V& value) const {
     return this->deliver(on(detail::map::fast_put, key, value), detail::decode::nothing);
@@ -86,7 +88,7 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
 
   /// Sets the value of a new key. Returns the value that is there instead.
   Return<std::optional<V>> put_if_absent(const K& key, const V& value) const {
-    return this->deliver(on(detail::map::put_if_absent, key, value), optional_value());
+    return fetch(on(detail::map::put_if_absent, key, value), optional_value());
   }
   /// Returns whether the value was set.
   Return<bool> fast_put_if_absent(const K& key, const V& value) const {
@@ -95,7 +97,7 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
 
   /// Sets the value of a key that has one, and returns the old one.
   Return<std::optional<V>> replace(const K& key, const V& value) const {
-    return this->deliver(on(detail::map::replace, key, value), optional_value());
+    return fetch(on(detail::map::replace, key, value), optional_value());
   }
   /// Returns whether the value was set.
   Return<bool> fast_replace(const K& key, const V& value) const {
@@ -109,7 +111,7 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
 
   /// Removes the key, and returns its value.
   Return<std::optional<V>> remove(const K& key) const {
-    return this->deliver(on(detail::map::remove, key), optional_value());
+    return fetch(on(detail::map::remove, key), optional_value());
   }
   /// Returns whether the key was there.
   Return<bool> fast_remove(const K& key) const {
@@ -198,14 +200,17 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
     std::vector<K> asked;
     if constexpr (requires { std::size(keys); }) asked.reserve(std::size(keys));
     for (auto&& key : keys) asked.push_back(detail::as_value<K>(key));
-    auto call = this->call(detail::map::get_all);
-    call.args(codec().key, asked).if_no_args(Reply());
-    return this->deliver(call, [asked = std::move(asked),
-                                coder = codec().value](Reply& reply) mutable {
+    auto call =
+        this->call(detail::map::get_all).args(codec().key, asked).if_no_args(Reply()).build();
+    const detail::Operation* sent = &call.operation();
+    return this->deliver(std::move(call), [sent, asked = std::move(asked),
+                                           coder = codec().value](Reply& reply) mutable {
       Out found;
       for (std::size_t i = 0; i < asked.size(); ++i) {
         if (reply[i].is_nil()) continue;
-        found.insert(found.end(), {std::move(asked[i]), coder.decode(std::move(reply[i].text()))});
+        const auto decode = [&] { return coder.decode(std::move(reply[i].text())); };
+        found.insert(found.end(),
+                     {std::move(asked[i]), detail::at_key(detail::SentKey{sent, i}, decode)});
       }
       return found;
     });
@@ -241,11 +246,8 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   /// shrinks meanwhile, some may come twice.
   [[nodiscard]] Return<Page<Entry>> scan(Cursor cursor = {},
                                          std::size_t size = default_page_size) const {
-    auto call = this->call(detail::map::scan);
-    call.arg(std::to_string(cursor.position))
-        .arg("COUNT")
-        .arg(std::to_string(detail::page_size(size)));
-    return this->deliver(call, [codec = codec()](Reply& reply) {
+    auto call = detail::scan_from(this->call(detail::map::scan), cursor, size);
+    return this->deliver(std::move(call), [codec = codec()](Reply& reply) {
       return Page<Entry>{codec.template decode_entries<std::vector<Entry>>(reply[1]),
                          detail::cursor_of(reply)};
     });
@@ -271,6 +273,13 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
     return call;
   }
 
+  // Delivers a call that was made by `on` and answers with the key's value.
+  auto fetch(detail::CallBuilder builder, auto decode) const {
+    detail::PendingCall call = builder.build();
+    const detail::SentKey key{&call.operation()};
+    return this->deliver(std::move(call), detail::naming_key(key, std::move(decode)));
+  }
+
   template <class T>
   static std::string encoded(const Coder<T>& coder, const T& value) {
     std::string scratch;
@@ -288,9 +297,9 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
                                        const std::optional<std::string>& bytes) mutable {
       return change(bytes, coder);
     };
-    return this->deliver(
-        detail::map::compute(this->scope(), encoded<K>(codec().key, key), std::move(remap)),
-        optional_value());
+    const std::string bytes = encoded<K>(codec().key, key);
+    return this->deliver(detail::map::compute(this->scope(), bytes, std::move(remap)),
+                         detail::naming_key(bytes, optional_value()));
   }
 };
 

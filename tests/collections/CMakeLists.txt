@@ -1,0 +1,1 @@
+redgrid_test(collections test_support ON ${every_deployment})
