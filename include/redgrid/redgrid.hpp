@@ -7,6 +7,7 @@
 #include <redgrid/client.hpp>
 #include <redgrid/collections/map.hpp>
 #include <redgrid/collections/map_cache.hpp>
+#include <redgrid/collections/set.hpp>
 #include <redgrid/collections/set_cache.hpp>
 #include <redgrid/locks/count_down_latch.hpp>
 #include <redgrid/locks/fair_lock.hpp>
