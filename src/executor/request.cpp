@@ -43,6 +43,14 @@ void append_number(WriteBuffer& out, std::size_t number) {
   resp::bulk(out, {text.data(), text.size()});
 }
 
+// Inside a block the body always goes along: a retry after NOSCRIPT would come too late.
+void name_script(WriteBuffer& out, const Lua& script, WireState* outside_block) {
+  const bool known = outside_block != nullptr && outside_block->scripts.contains(script.sha);
+  if (!known && outside_block != nullptr) outside_block->scripts.emplace(script.sha);
+  resp::bulk(out, known ? "EVALSHA" : "EVAL");
+  resp::bulk(out, known ? script.sha : script.source);
+}
+
 }  // namespace
 
 Request::Request(Ref<Call> call, bool atomic)
@@ -168,11 +176,7 @@ void Request::write_command(WriteBuffer& out, WireState& wire, bool in_block) {
 
   resp::begin_command(out, words + (spec.script != nullptr ? 3 : 0));
   if (const Lua* script = spec.script) {
-    // Inside a block the body always goes along: a retry after NOSCRIPT would come too late.
-    const bool known = !in_block && wire.scripts.contains(script->sha);
-    if (!known && !in_block) wire.scripts.emplace(script->sha);
-    resp::bulk(out, known ? "EVALSHA" : "EVAL");
-    resp::bulk(out, known ? script->sha : script->source);
+    name_script(out, *script, in_block ? nullptr : &wire);
     append_number(out, keys);
   } else if (!spec.name.empty()) {
     resp::bulk(out, spec.name);

@@ -12,7 +12,8 @@ namespace redgrid::detail {
 namespace {
 
 // Moving the head back to where it was waits for an element without taking it.
-constexpr Command block{.name = "BLMOVE", .effect = Effect::master_read, .route = Route::blocking};
+constexpr Command await_element{
+    .name = "BLMOVE", .effect = Effect::master_read, .route = Route::blocking};
 
 }  // namespace
 
@@ -51,7 +52,7 @@ Ref<Call> QueueWatches::Place::begin_block(Instant deadline, bool with_pop) {
   const auto milliseconds = std::chrono::ceil<Milliseconds>(length).count();
 
   const PendingCall pending =
-      CallBuilder(list_, block)
+      CallBuilder(list_, await_element)
           .key(list_.target->key)
           .arg("LEFT")
           .arg("LEFT")

@@ -265,8 +265,8 @@ TEST_F(Asio, AwaitableOperatorsRaceAndJoin) {
 }
 
 TEST_F(Asio, AnElementGoesBackIfItsContextOutlivesTheClient) {
-  const RQueue<int> queue(client, "outlived");
-  queue.add(1);
+  const RQueue<int> outlived(client, "outlived");
+  outlived.add(1);
   {
     asio::io_context stopped;
     const Client brief(client.config());
@@ -274,7 +274,7 @@ TEST_F(Asio, AnElementGoesBackIfItsContextOutlivesTheClient) {
     polled.wait();
     polled(asio::bind_executor(stopped, [](const std::exception_ptr&, auto) { FAIL(); }));
   }
-  EXPECT_EQ(queue.peek(), 1);
+  EXPECT_EQ(outlived.peek(), 1);
 }
 
 TEST_F(Asio, DestroyingAContextCancelsItsOperationsAndLosesNothing) {
