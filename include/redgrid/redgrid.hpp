@@ -5,6 +5,7 @@
 
 #include <redgrid/batch.hpp>
 #include <redgrid/client.hpp>
+#include <redgrid/collections/local_cached_map.hpp>
 #include <redgrid/collections/map.hpp>
 #include <redgrid/collections/map_cache.hpp>
 #include <redgrid/collections/set.hpp>

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include <redgrid/collections/at_key.hpp>
+#include <redgrid/collections/local_cache_core.hpp>
 #include <redgrid/collections/map_core.hpp>
 #include <redgrid/locks/lock.hpp>
 
@@ -23,7 +24,9 @@ PendingCall swap_call(const Scope& scope, const std::string& key, const Bytes& s
   call.shared(seen ? "equal" : "absent").shared(next ? "set" : "del").shared("flag").arg(key);
   if (seen) call.arg(*seen);
   if (next) call.arg(*next);
-  return call.build();
+  PendingCall plain = call.build();
+  if (scope.target->kind != &local_cache::kind) return plain;
+  return local_cache::announced(*local_cache::cache_of(scope), plain);
 }
 
 // The first round takes no lock. Java's compute writes blindly under the entry's lock, so a round

@@ -1,0 +1,1 @@
+redgrid_test(local_cache_faults test_support)
