@@ -1,0 +1,163 @@
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <redgrid/collections/scored_sorted_set.hpp>
+
+#include "collections/support.hpp"
+
+namespace redgrid::test {
+namespace {
+
+using Entry = ScoredEntry<int>;
+using Entries = std::vector<Entry>;
+using Model = std::map<int, double>;
+using Limits = std::numeric_limits<double>;
+
+Entries in_order(const Model& model) {
+  Entries entries;
+  for (const auto& [member, score] : model) entries.push_back({member, score});
+  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::pair(a.score, std::to_string(a.value)) <
+           std::pair(b.score, std::to_string(b.value));
+  });
+  return entries;
+}
+
+std::optional<std::size_t> rank_in(const Model& model, int member) {
+  const Entries entries = in_order(model);
+  if (!model.contains(member)) return std::nullopt;
+  return std::ranges::find(entries, member, &Entry::value) - entries.begin();
+}
+
+class ScoredSortedSet : public ObjectTest {
+ protected:
+  RScoredSortedSet<int> set{client, "scores"};
+};
+
+TEST_F(ScoredSortedSet, BehavesLikeAStdMapOfScores) {
+  Dice dice;
+  Model model;
+  for (int step = 0; step < steps; ++step) {
+    const int member = dice.value();
+    const double score = dice.below(9) / 2.0 - 2;
+    const bool absent = !model.contains(member);
+    const auto limit = static_cast<std::size_t>(dice.below(3));
+    const auto within = [&](double each) { return each > score && each <= score + 1; };
+    const ScoreRange range(excluding(score), score + 1);
+    Entries entries = in_order(model);
+    ASSERT_EQ(set.entry_range(0, -1), entries) << "step " << step;
+    ASSERT_EQ(set.rank(member), rank_in(model, member));
+    switch (dice.below(13)) {
+      case 0:
+        ASSERT_EQ(set.add_if_absent(score, member), model.emplace(member, score).second);
+        break;
+      case 1:
+        ASSERT_EQ(set.add_if_exists(score, member),
+                  !absent && std::exchange(model[member], score) != score);
+        break;
+      case 2:
+        ASSERT_EQ(set.add_if_greater(score, member), absent || score > model[member]);
+        model[member] = absent ? score : std::max(score, model[member]);
+        break;
+      case 3:
+        ASSERT_EQ(set.add_if_less(score, member), absent || score < model[member]);
+        model[member] = absent ? score : std::min(score, model[member]);
+        break;
+      case 4:
+        ASSERT_EQ(set.add_score(member, score), model[member] += score);
+        break;
+      case 5:
+        model[member] += score;
+        ASSERT_EQ(set.add_score_and_get_rank(member, score), rank_in(model, member));
+        break;
+      case 6:
+        ASSERT_EQ(set.get_score(member), absent ? std::nullopt : std::optional(model[member]));
+        ASSERT_EQ(set.remove(member), model.erase(member) == 1);
+        break;
+      case 7:
+        entries.resize(std::min(limit, entries.size()));
+        ASSERT_EQ(set.poll_first(limit), entries);
+        for (const Entry& entry : entries) model.erase(entry.value);
+        break;
+      case 8:
+        ASSERT_EQ(set.poll_last(), entries.empty() ? std::nullopt : std::optional(entries.back()));
+        if (!entries.empty()) model.erase(entries.back().value);
+        break;
+      case 9:
+        std::erase_if(entries, [&](const Entry& entry) { return !within(entry.score); });
+        ASSERT_EQ(set.count(range), entries.size());
+        ASSERT_EQ(set.entry_range_reversed(range), Entries(entries.rbegin(), entries.rend()));
+        ASSERT_EQ(set.remove_range_by_score(range), entries.size());
+        for (const Entry& entry : entries) model.erase(entry.value);
+        break;
+      default:
+        ASSERT_EQ(set.add(score, member), model.insert_or_assign(member, score).second);
+    }
+  }
+}
+
+TEST_F(ScoredSortedSet, ServesAsALeaderboard) {
+  EXPECT_EQ(set.first(), std::nullopt);
+  EXPECT_EQ(set.add_all({{1, 10}, {2, 20}, {3, 30}}), 3);
+  EXPECT_EQ(set.add_and_get_rank(15, 4), 1);
+  EXPECT_EQ(set.add_and_get_rev_rank(40, 4), 0);
+  EXPECT_EQ(set.add_score_and_get_rev_rank(1, 25), 1);
+  EXPECT_EQ(set.rev_rank(2), 3);
+  EXPECT_EQ(set.read_all(), (Ints{2, 3, 1, 4}));
+  EXPECT_EQ(set.value_range_reversed(0, 1), (Ints{4, 1}));
+  EXPECT_EQ(set.entry_range_reversed(0, 0), (Entries{{4, 40}}));
+  EXPECT_EQ(set.value_range(ScoreRange::from(30), 1, 1), Ints{1});
+  EXPECT_EQ(set.value_range_reversed(ScoreRange::up_to(excluding(35))), (Ints{3, 2}));
+  EXPECT_EQ(set.entry_range({20, 20}), (Entries{{2, 20}}));
+  EXPECT_EQ(set.first(), (Entry{2, 20}));
+  EXPECT_EQ(set.last(), (Entry{4, 40}));
+  EXPECT_EQ(set.remove_range_by_rank(0, -4), 1);
+  EXPECT_EQ(set.remove_all({2, 3}), 1);
+  EXPECT_TRUE(set.contains(1));
+  EXPECT_EQ(set.poll_last(5), (Entries{{4, 40}, {1, 35}}));
+  EXPECT_TRUE(set.empty());
+}
+
+TEST_F(ScoredSortedSet, KeepsEveryScoreExactlyAndRefusesNan) {
+  for (const double score : {0.1, -1e-300, 9007199254740993.0, Limits::lowest(), Limits::min(),
+                             Limits::infinity(), -Limits::infinity()}) {
+    set.add(score, 1);
+    EXPECT_EQ(set.get_score(1), score);
+    EXPECT_EQ(set.poll_first(), (Entry{1, score}));
+  }
+  EXPECT_FAILS(Errc::invalid_argument, set.add_all({{1, 1}, {2, Limits::quiet_NaN()}}));
+  EXPECT_FALSE(set.exists());
+}
+
+TEST_F(ScoredSortedSet, TakesManyEntriesAndIteratesInOrder) {
+  Entries all;
+  for (const int member : first_ints(many)) all.push_back({member, member / 4.0});
+  EXPECT_EQ(set.add_all(all), many);
+  EXPECT_EQ(listed<Entry>(set), all);
+
+  Model scanned;
+  Page<Entry> page;
+  do {
+    page = set.scan(page.next);
+    for (const auto& [member, score] : page.items) scanned[member] = score;
+  } while (!page.last());
+  EXPECT_EQ(in_order(scanned), all);
+
+  set.async().poll_last(2500).wait();
+  EXPECT_TRUE(eventually([&] { return set.size() == many; }));
+  EXPECT_EQ(set.poll_first(SIZE_MAX), all);
+}
+
+TEST_F(ScoredSortedSet, APoppedEntryThatCannotBeDecodedGoesBack) {
+  const RScoredSortedSet<std::string> words(client, "scores");
+  words.add_all({{"1", 1}, {"junk", 2.5}});
+  EXPECT_FAILS(Errc::decode_failed, set.poll_first(2));
+  EXPECT_TRUE(eventually([&] { return words.get_score("junk") == 2.5; }));
+  EXPECT_EQ(set.get_score(1), 1);
+}
+
+}  // namespace
+}  // namespace redgrid::test

@@ -1,0 +1,1 @@
+redgrid_test(collections_faults test_support)
