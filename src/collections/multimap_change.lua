@@ -1,0 +1,39 @@
+-- Changes the values of one key, and keeps the key in the index for as long as it has any.
+-- KEYS: the index, the values. ARGV: set or list, the step, the key, its hash, then values.
+--   put      adds the values, and returns how many were added
+--   replace  makes them the only ones, and returns the old ones
+--   remove   removes one value, and returns 1 if it was there
+--# include collections/in_parts.lua
+--# include collections/multimap_values.lua
+local index, values, step, key = KEYS[1], KEYS[2], ARGV[2], ARGV[3]
+
+-- Scripts do not roll back, so a key of another type must show before the first write.
+local listed, before = redis.call('hexists', index, key) == 1, count(values)
+
+local answer
+if step == 'remove' then
+  answer = is_set and redis.call('srem', values, ARGV[5]) or redis.call('lrem', values, 1, ARGV[5])
+  if answer == before then
+    redis.call('hdel', index, key)
+  end
+  return answer
+elseif step == 'replace' then
+  answer = is_set and redis.call('smembers', values) or redis.call('lrange', values, 0, -1)
+  redis.call('unlink', values)
+  if #ARGV == 4 then
+    redis.call('hdel', index, key)
+  end
+end
+
+local added = in_parts(is_set and 'sadd' or 'rpush', values, ARGV, 5)
+if #ARGV > 4 and (not listed or before == 0 or answer) then
+  redis.call('hset', index, key, ARGV[4])
+  -- New values expire with the rest, or nothing would ever delete them.
+  local left = redis.call('pttl', index)
+  if left >= 0 then
+    redis.call('pexpire', values, left + 1)
+  elseif before > 0 then
+    redis.call('persist', values)
+  end
+end
+return answer or is_set and added or #ARGV - 4
