@@ -5,11 +5,15 @@
 
 #include <redgrid/batch.hpp>
 #include <redgrid/client.hpp>
+#include <redgrid/collections/list.hpp>
 #include <redgrid/collections/local_cached_map.hpp>
 #include <redgrid/collections/map.hpp>
 #include <redgrid/collections/map_cache.hpp>
+#include <redgrid/collections/multimap.hpp>
+#include <redgrid/collections/scored_sorted_set.hpp>
 #include <redgrid/collections/set.hpp>
 #include <redgrid/collections/set_cache.hpp>
+#include <redgrid/collections/sharded_map.hpp>
 #include <redgrid/locks/count_down_latch.hpp>
 #include <redgrid/locks/fair_lock.hpp>
 #include <redgrid/locks/fenced_lock.hpp>
