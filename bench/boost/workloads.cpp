@@ -105,6 +105,17 @@ void map_put(Run& run) {
   });
 }
 
+void scored(Run& run) {
+  Client client(run);
+  client.measure([&](Caller& caller) -> Coroutine {
+    Command<double> add_score(client);
+    while (caller.next()) {
+      co_await add_score("ZINCRBY", "scores", "1", caller.entry().first);
+      check(add_score.result() >= 1);
+    }
+  });
+}
+
 void queue(Run& run) {
   Client client(run);
   const auto& value = entries().front().second;
@@ -121,6 +132,7 @@ void queue(Run& run) {
 }
 
 const Workloads workloads{
+    {"scored.async", scored},
     {"map.get.async", map_get},
     {"map.put.async", map_put},
     {"queue.async", queue},

@@ -44,7 +44,7 @@ final class CoreWorkloads {
     workloads.put("lock.guarded", CoreWorkloads::lockGuarded);
   }
 
-  private static RMap<String, String> filledMap(Run run) {
+  static RMap<String, String> filledMap(Run run) {
     RMap<String, String> map = run.client().getMap("map");
     map.putAll(Run.ENTRIES.stream().collect(Collectors.toMap(Entry::key, Entry::value)), 1_000);
     return map;
