@@ -204,7 +204,13 @@ TEST_F(LockSteps, L2_HandOverToACancelledWaiterGoesOnToTheNext) {
     auto third = lock.async().acquire();
     const auto released = first.unlock_async();
     EXPECT_TRUE(eventually([&] { return passed.triggered() || released.ready(); }));
-    if (!passed.triggered()) return false;
+    if (!passed.triggered()) {
+      // Too late for a hand-over. No waiter may stay behind to cause one.
+      third.cancel();
+      third.wait();
+      second.get().unlock();
+      return false;
+    }
 
     second.cancel();
     second.wait();
