@@ -131,8 +131,21 @@ void queue(Run& run) {
   check(client.prepare<long long>(command("LLEN", "queue")) == 0);
 }
 
+void counter(Run& run) {
+  Client client(run);
+  client.measure([&](Caller& caller) -> Coroutine {
+    Command<long long> increment(client);
+    for (long long last = 0; caller.next(); last = increment.result()) {
+      co_await increment("INCR", "counter");
+      check(increment.result() > last);
+    }
+  });
+  check(client.prepare<std::string>(command("GET", "counter")) == std::to_string(run.total()));
+}
+
 const Workloads workloads{
     {"scored.async", scored},
+    {"counter.async", counter},
     {"map.get.async", map_get},
     {"map.put.async", map_put},
     {"queue.async", queue},

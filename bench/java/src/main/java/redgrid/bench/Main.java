@@ -18,6 +18,7 @@ public final class Main {
     FairLockWorkloads.register(workloads);
     LeaderWorkloads.register(workloads);
     ShareWorkloads.register(workloads);
+    ValueWorkloads.register(workloads);
 
     Scanner driver = new Scanner(System.in);
     while (driver.hasNext()) {
