@@ -171,9 +171,9 @@ Page<std::string> scanned(const Scope& scope, Cursor cursor, Reply& answer) {
                          cursor_after(scope, cursor, answer)};
   const std::string& prefix = prefix_of(scope);
   for (std::string& key : page.items) {
-    // A name that begins with the prefix does not get it again, so such a key is its own name.
-    if (!std::string_view(key).substr(prefix.size()).starts_with(prefix))
-      key.erase(0, prefix.size());
+    // A name that begins with the prefix does not get it again, so these keys are their own names.
+    const std::string_view rest = std::string_view(key).substr(prefix.size());
+    if (!rest.empty() && !rest.starts_with(prefix)) key.erase(0, prefix.size());
   }
   return page;
 }

@@ -75,7 +75,8 @@ TEST_F(Keys, ThePrefixIsNoPattern) {
 
 TEST_F(Keys, EveryScannedNameLeadsBackToItsKey) {
   client.command("SET", key(key("twice")), "");
-  EXPECT_EQ(keys.del(matching(keys, "*")), 1);
+  client.command("SET", key(""), "");
+  EXPECT_EQ(keys.del(matching(keys, "*")), 2);
 }
 
 }  // namespace
