@@ -16,6 +16,7 @@ public final class Main {
     CollectionWorkloads.register(workloads);
     CoreWorkloads.register(workloads);
     FairLockWorkloads.register(workloads);
+    LocalCacheWorkloads.register(workloads);
     LeaderWorkloads.register(workloads);
     ShareWorkloads.register(workloads);
     ValueWorkloads.register(workloads);
