@@ -14,6 +14,7 @@ public final class Main {
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> Run.fail(error));
     Map<String, Workload> workloads = new HashMap<>();
     CollectionWorkloads.register(workloads);
+    CacheWorkloads.register(workloads);
     CoreWorkloads.register(workloads);
     FairLockWorkloads.register(workloads);
     LocalCacheWorkloads.register(workloads);
