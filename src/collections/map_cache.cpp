@@ -14,6 +14,7 @@
 #include "collections/map_cache_read.lua.hpp"
 #include "collections/map_cache_size.lua.hpp"
 #include "collections/map_cache_sweep.lua.hpp"
+#include "collections/map_compute.hpp"
 #include "coordination/flow.hpp"
 
 namespace redgrid::detail::map_cache {
@@ -89,6 +90,10 @@ CallBuilder with_limits(const Scope& scope, CallBuilder call, const Limits& limi
   return call;
 }
 
+PendingCall read_call(const Scope& scope, const std::string& key) {
+  return read(scope, "get").arg(key).build();
+}
+
 // Writers publish only once the flag is set.
 Task<std::unique_ptr<Feed>> open_feed(Flow& flow, Pending<std::unique_ptr<Feed>> subscribing) {
   CallBuilder call(flow.scope(), flag_listeners);
@@ -126,6 +131,24 @@ CallBuilder change(const Scope& scope, const Change& what, const Limits& limits)
   const Command& command = what.answer == "count" ? change_many : change_one;
   return with_limits(scope, with_words(scope, command, {what.condition, what.action, what.answer}),
                      limits);
+}
+
+Pending<Reply> compute(const Scope& scope, std::string key, map::Remapping remap,
+                       const Limits& limits) {
+  const auto swap = [ttl = cache::checked_limit(scope, limits.ttl),
+                     idle = cache::checked_limit(scope, limits.max_idle)](
+                        const Scope& object, const std::string& entry, const map::Bytes& seen,
+                        const map::Bytes& next, const Scope* lock) {
+    CallBuilder call(object, change_one);
+    if (lock != nullptr) call.key(lock->target->key);
+    const std::string_view write = seen ? "replace" : "put";
+    call.shared(seen ? "equal" : "absent").shared(next ? write : "remove").shared("flag");
+    call.shared(ttl).shared(idle).arg(entry);
+    if (seen) call.arg(*seen);
+    if (next) call.arg(*next);
+    return call.build();
+  };
+  return map::compute(scope, std::move(key), std::move(remap), {read_call, swap});
 }
 
 PendingCall bound(const Scope& scope, std::size_t max_size, EvictionMode mode, bool replace) {

@@ -1,6 +1,7 @@
 --# include collections/map_cache_lib.lua
 
--- Changes entries that meet a condition. KEYS: the cache's.
+-- Changes entries that meet a condition.
+-- KEYS: the cache's, and optionally a lock that must be free.
 -- ARGV[1]: the publish command.
 -- ARGV[2], the condition: any, absent, present, or equal to an expected value.
 -- ARGV[3], the change: put, replace, remove, or limit, which keeps the value.
@@ -12,6 +13,7 @@ local cache, condition, change, answer = map_cache.open(KEYS, 1, ARGV[1]), ARGV[
 local ttl, idle = tonumber(ARGV[5]), tonumber(ARGV[6])
 local has_value = change == 'put' or change == 'replace'
 local width = 1 + (condition == 'equal' and 1 or 0) + (has_value and 1 or 0)
+local allowed = not KEYS[6] or redis.call('exists', KEYS[6]) == 0
 map_cache.tidy(cache)
 
 local answers, count = {}, 0
@@ -22,6 +24,7 @@ for i = 7, #ARGV, width do
   else
     met = condition == 'any' or (old ~= false) == (condition == 'present')
   end
+  met = met and allowed
   if met and change == 'limit' then
     map_cache.store(cache, ARGV[i], old, ttl, idle)
   elseif met then

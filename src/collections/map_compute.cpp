@@ -1,3 +1,5 @@
+#include "collections/map_compute.hpp"
+
 #include <utility>
 
 #include <redgrid/collections/at_key.hpp>
@@ -12,11 +14,12 @@
 namespace redgrid::detail::map {
 namespace {
 
-using Bytes = std::optional<std::string>;
+PendingCall read_call(const Scope& scope, const std::string& key) {
+  return CallBuilder(scope, get).arg(key).build();
+}
 
 constexpr Command swap{.script = &lua::map_change, .split = Split::element};
 
-// Writes `next` if the entry still is `seen`, and `lock`, if one is given, is free.
 PendingCall swap_call(const Scope& scope, const std::string& key, const Bytes& seen,
                       const Bytes& next, const Scope* lock) {
   CallBuilder call(scope, swap);
@@ -31,7 +34,8 @@ PendingCall swap_call(const Scope& scope, const std::string& key, const Bytes& s
 
 // The first round takes no lock. Java's compute writes blindly under the entry's lock, so a round
 // without that lock must find it free. After a conflict we take it too, and so get our turn.
-Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> remap) {
+Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> remap,
+                        const EntryCalls& calls) {
   const Scope& scope = flow.scope();
   // Java treats this as an object's name, so it gets the key prefix once more.
   Scope entry_lock = object_scope(flow.engine(), lock::kind,
@@ -39,7 +43,7 @@ Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> 
   entry_lock.timeout = scope.timeout;
   Grant turn;
   for (;;) {
-    const PendingCall reading = CallBuilder(scope, get).arg(key).build();
+    const PendingCall reading = calls.read(scope, key);
     Reply& stored = co_await flow.send(reading);
     const Bytes seen = stored.is_nil() ? Bytes() : std::move(stored.text());
 
@@ -54,7 +58,8 @@ Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> 
     bool done = next == seen;
     if (!done) {
       const bool locked = turn && turn.hold()->held();
-      const PendingCall writing = swap_call(scope, key, seen, next, locked ? nullptr : &entry_lock);
+      const PendingCall writing =
+          calls.swap(scope, key, seen, next, locked ? nullptr : &entry_lock);
       done = (co_await flow.send(writing)).integer() == 1;
     }
     if (done) co_return next ? Reply(std::move(*next)) : Reply();
@@ -71,11 +76,15 @@ Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> 
 }  // namespace
 
 Pending<Reply> compute(const Scope& scope, std::string key, Remapping remap) {
+  return compute(scope, std::move(key), std::move(remap), {read_call, swap_call});
+}
+
+Pending<Reply> compute(const Scope& scope, std::string key, Remapping remap, EntryCalls calls) {
   return make_flow<Reply>(
       scope, {},
-      [key = std::move(key),
+      [key = std::move(key), calls = std::move(calls),
        remap = hold_user_code(engine_of(scope), std::make_unique<Remapping>(std::move(remap)))](
-          Flow& flow) { return run_compute(flow, key, remap); });
+          Flow& flow) { return run_compute(flow, key, remap, calls); });
 }
 
 }  // namespace redgrid::detail::map

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <random>
@@ -257,6 +258,35 @@ TEST_F(MapCache, MergedCallsGetTheirOwnAnswers) {
     EXPECT_EQ(answers[i].get().value_or(-1), static_cast<int>(i) - 1);
     EXPECT_EQ(answers[50 + i].get().value_or(-1), i % 2 == 0 ? -1 : 49);
   }
+}
+
+TEST_F(MapCache, ComputeGivesLimitsOnlyToANewEntry) {
+  EXPECT_EQ(cache.compute_if_absent(
+                "a", [] { return 1; }, Ttl{1h}),
+            1);
+  EXPECT_EQ(cache.compute_if_absent("a", [] { return 2; }), 1);
+  EXPECT_EQ(cache.merge("a", 4, std::plus(), Ttl{1min}), 5);
+  EXPECT_GT(cache.remain_time_to_live("a").value(), 50min);
+  EXPECT_EQ(cache.compute("a", [](std::optional<int>) { return std::nullopt; }), std::nullopt);
+  EXPECT_TRUE(cache.empty());
+}
+
+TEST_F(MapCache, ConcurrentMergesLoseNoUpdate) {
+  std::vector<Future<std::optional<int>>> merges;
+  for (int i = 0; i < 20; ++i) merges.push_back(cache.async().merge("a", 1, std::plus(), Ttl{1h}));
+  for (auto& merge : merges) merge.get();
+  EXPECT_EQ(cache.get("a"), 20);
+}
+
+TEST_F(MapCache, AnUndecodableValueIsNamedAndStays) {
+  const RMapCache<std::string, std::string> texts(client, "cache");
+  texts.fast_put("odd one", "text");
+  EXPECT_TRUE(mentions(message_of([&] { return cache.get("odd one"); }), "odd one"));
+  EXPECT_TRUE(mentions(message_of([&] {
+                         return cache.get_all<Entries>({"a", "odd one"});
+                       }),
+                       "odd one"));
+  EXPECT_EQ(texts.get("odd one"), "text");
 }
 
 TEST_F(MapCache, ClearKeepsTheBoundAndDelLeavesNothing) {

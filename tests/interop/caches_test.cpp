@@ -82,9 +82,14 @@ TEST_F(JavaMapCache, JavaHearsCppsEvents) {
   ours.put("a", 2);
   EXPECT_EQ(next_event(updated), java::list("a", 2, 1));
   ours.remove("a");
-  EXPECT_EQ(next_event(removed), java::list("a", 2, nullptr));
+  // Java gives a removed value as the old one, for its own removals too.
+  EXPECT_EQ(next_event(removed), java::list("a", nullptr, 2));
   ours.put("b", 3, Ttl{1ms});
   EXPECT_EQ(next_event(expired), java::list("b", 3, nullptr));
+
+  theirs.call("put", "c", 4);
+  theirs.call("remove", "c");
+  EXPECT_EQ(next_event(removed), java::list("c", nullptr, 4));
 }
 
 TEST_F(JavaMapCache, CppHearsJavasEvents) {

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_cache_core.hpp>
 #include <redgrid/collections/map_codec.hpp>
 #include <redgrid/object.hpp>
@@ -27,6 +28,7 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
   template <class T>
   using Return = typename View::template Return<T>;
   using Entry = std::pair<K, V>;
+  using Bytes = std::optional<std::string>;
   using Limits = detail::map_cache::Limits;
 
  public:
@@ -134,6 +136,46 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     return this->deliver(this->call(detail::map_cache::clear), detail::decode::nothing);
   }
 
+  /// Atomically replaces the key's value by `remap(std::optional<V>)`, or removes it if that is
+  /// empty, as `RMap::compute` does. `limits` are for a new entry: an old one keeps its own.
+  template <std::invocable<std::optional<V>> Remap>
+  Return<std::optional<V>> compute(const K& key, Remap remap, EntryLimit auto... limits) const
+    requires view::Immediate<View>
+  {
+    return update(key, Limits(limits...),
+                  [remap = std::move(remap)](Bytes old, const Coder<V>& coder) mutable {
+                    std::optional<V> value;
+                    if (old) value = coder.decode(std::move(*old));
+                    return encoded<V>(coder, remap(std::move(value)));
+                  });
+  }
+
+  /// Gives a key that has no value `make()`, unless that is empty. Returns the key's value.
+  template <std::invocable Make>
+  Return<std::optional<V>> compute_if_absent(const K& key, Make make,
+                                             EntryLimit auto... limits) const
+    requires view::Immediate<View>
+  {
+    return update(key, Limits(limits...),
+                  [make = std::move(make)](const Bytes& old, const Coder<V>& coder) mutable {
+                    return old ? old : encoded<V>(coder, make());
+                  });
+  }
+
+  /// Sets `value` if the key has none, and else `combine(old, value)`, as `compute` does.
+  template <std::invocable<V, const V&> Combine>
+  Return<std::optional<V>> merge(const K& key, V value, Combine combine,
+                                 EntryLimit auto... limits) const
+    requires view::Immediate<View>
+  {
+    auto remap = [value = std::move(value),
+                  combine = std::move(combine)](std::optional<V> old) mutable {
+      return old ? std::optional<V>(combine(std::move(*old), std::as_const(value)))
+                 : std::optional<V>(value);
+    };
+    return compute(key, std::move(remap), limits...);
+  }
+
   /// Sets the values of a range of pairs, in one step.
   template <class Pairs = std::initializer_list<Entry>>
   Return<void> put_all(Pairs&& pairs, EntryLimit auto... limits) const {
@@ -150,17 +192,17 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     std::vector<K> asked;
     for (auto&& key : keys) asked.push_back(detail::as_value<K>(key));
     auto call = detail::map_cache::get_all(this->scope());
-    call.args(codec().key, asked).if_no_args(Reply());
-    return this->deliver(
-        call, [asked = std::move(asked), decode = optional_value()](Reply& reply) mutable {
-          Out found;
-          for (std::size_t i = 0; i < asked.size(); ++i) {
-            if (auto value = decode(reply[i])) {
-              found.insert(found.end(), {std::move(asked[i]), std::move(*value)});
-            }
-          }
-          return found;
-        });
+    auto built = call.args(codec().key, asked).if_no_args(Reply()).build();
+    const detail::Operation* sent = &built.operation();
+    return this->deliver(std::move(built), [sent, asked = std::move(asked),
+                                            decode = optional_value()](Reply& reply) mutable {
+      Out found;
+      for (std::size_t i = 0; i < asked.size(); ++i) {
+        auto value = detail::at_key(detail::SentKey{sent, i}, [&] { return decode(reply[i]); });
+        if (value) found.insert(found.end(), {std::move(asked[i]), std::move(*value)});
+      }
+      return found;
+    });
   }
 
   /// Removes a range of keys in one step, and returns how many were there.
@@ -255,9 +297,15 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     return call;
   }
 
+  // Delivers a call about one key, which a decoding error then names.
+  auto fetch(detail::PendingCall call, auto decode) const {
+    const detail::SentKey key{&call.operation()};
+    return this->deliver(std::move(call), detail::naming_key(key, std::move(decode)));
+  }
+
   auto read(std::string_view mode, const K& key, auto decode) const {
     auto call = detail::map_cache::read(this->scope(), mode);
-    return this->deliver(add(call, key), std::move(decode));
+    return fetch(add(call, key).build(), std::move(decode));
   }
 
   [[nodiscard]] detail::CallBuilder list(std::string_view mode) const {
@@ -268,7 +316,7 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
   auto exchange(std::string_view condition, std::string_view action, const Limits& limits,
                 const K& key, const auto&... values) const {
     auto call = detail::map_cache::change(this->scope(), {condition, action, "old"}, limits);
-    return this->deliver(add(call, key, values...), optional_value());
+    return fetch(add(call, key, values...).build(), optional_value());
   }
 
   // A change that says whether it was made.
@@ -276,6 +324,21 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
                const K& key, const auto&... values) const {
     auto call = detail::map_cache::change(this->scope(), {condition, action, "flag"}, limits);
     return this->deliver(add(call, key, values...), detail::decode::flag);
+  }
+
+  template <class T>
+  static Bytes encoded(const Coder<T>& coder, const std::optional<T>& value) {
+    std::string scratch;
+    return value ? Bytes(coder.encode(*value, scratch)) : std::nullopt;
+  }
+
+  auto update(const K& key, const Limits& limits, auto change) const {
+    const std::string bytes = *encoded<K>(codec().key, key);
+    auto remap = [change = std::move(change), coder = codec().value](const Bytes& old) mutable {
+      return change(old, coder);
+    };
+    return this->deliver(detail::map_cache::compute(this->scope(), bytes, std::move(remap), limits),
+                         detail::naming_key(bytes, optional_value()));
   }
 
   // `Values` are the places of the values in the event.

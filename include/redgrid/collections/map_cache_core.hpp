@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <redgrid/collections/cache_core.hpp>
+#include <redgrid/collections/map_core.hpp>
 #include <redgrid/duration.hpp>
 
 namespace redgrid {
@@ -59,6 +61,9 @@ CallBuilder list(const Scope& scope, std::string_view mode);
 /// Sets any number of entries, and answers nothing.
 CallBuilder put(const Scope& scope, const Limits& limits);
 CallBuilder change(const Scope& scope, const Change& what, const Limits& limits = Limits());
+/// As `map::compute`. The limits are for a new entry.
+Pending<Reply> compute(const Scope& scope, std::string key, map::Remapping remap,
+                       const Limits& limits);
 PendingCall bound(const Scope& scope, std::size_t max_size, EvictionMode mode, bool replace);
 
 /// Ends once the subscription to created, updated, removed or expired entries is live.
