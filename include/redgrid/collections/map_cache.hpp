@@ -28,7 +28,7 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
   template <class T>
   using Return = typename View::template Return<T>;
   using Entry = std::pair<K, V>;
-  using Bytes = std::optional<std::string>;
+  using Stored = std::optional<std::string>;
   using Limits = detail::map_cache::Limits;
 
  public:
@@ -143,7 +143,7 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     requires view::Immediate<View>
   {
     return update(key, Limits(limits...),
-                  [remap = std::move(remap)](Bytes old, const Coder<V>& coder) mutable {
+                  [remap = std::move(remap)](Stored old, const Coder<V>& coder) mutable {
                     std::optional<V> value;
                     if (old) value = coder.decode(std::move(*old));
                     return encoded<V>(coder, remap(std::move(value)));
@@ -157,7 +157,7 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     requires view::Immediate<View>
   {
     return update(key, Limits(limits...),
-                  [make = std::move(make)](const Bytes& old, const Coder<V>& coder) mutable {
+                  [make = std::move(make)](const Stored& old, const Coder<V>& coder) mutable {
                     return old ? old : encoded<V>(coder, make());
                   });
   }
@@ -327,14 +327,14 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
   }
 
   template <class T>
-  static Bytes encoded(const Coder<T>& coder, const std::optional<T>& value) {
+  static Stored encoded(const Coder<T>& coder, const std::optional<T>& value) {
     std::string scratch;
-    return value ? Bytes(coder.encode(*value, scratch)) : std::nullopt;
+    return value ? Stored(coder.encode(*value, scratch)) : std::nullopt;
   }
 
   auto update(const K& key, const Limits& limits, auto change) const {
     const std::string bytes = *encoded<K>(codec().key, key);
-    auto remap = [change = std::move(change), coder = codec().value](const Bytes& old) mutable {
+    auto remap = [change = std::move(change), coder = codec().value](const Stored& old) mutable {
       return change(old, coder);
     };
     return this->deliver(detail::map_cache::compute(this->scope(), bytes, std::move(remap), limits),
