@@ -31,6 +31,7 @@
 #include <redgrid/values/atomic.hpp>
 #include <redgrid/values/bit_set.hpp>
 #include <redgrid/values/bloom_filter.hpp>
+#include <redgrid/transactions/transaction.hpp>
 #include <redgrid/values/bucket.hpp>
 #include <redgrid/values/hyper_log_log.hpp>
 #include <redgrid/values/id_generator.hpp>

@@ -21,6 +21,7 @@ public final class Main {
     LeaderWorkloads.register(workloads);
     ShareWorkloads.register(workloads);
     ValueWorkloads.register(workloads);
+    TransactionWorkloads.register(workloads);
 
     Scanner driver = new Scanner(System.in);
     while (driver.hasNext()) {

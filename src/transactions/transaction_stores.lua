@@ -1,0 +1,80 @@
+-- The objects that a transaction can hold. It needs transaction_steps.lua, and `publish`.
+-- An object comes as its key and the name of its store, and then whatever that store takes. It has:
+--   types                          the type of each of its keys
+--   get(key)                       an entry's value, or false
+--   put(key, value, ttl, idle)     where 0 is no limit, and nil keeps the entry's
+--   remove(key)
+--   guarded                        whether a write could fail on an entry that `get` fails on
+--# include collections/map_cache_lib.lua
+--# include collections/set_cache_lib.lua
+local stores = {}
+
+function stores.map(name)
+  return {
+    types = { [name] = 'hash' },
+    get = function(key) return redis.call('hget', name, key) end,
+    put = function(key, value) redis.call('hset', name, key, value) end,
+    remove = function(key) redis.call('hdel', name, key) end,
+  }
+end
+
+function stores.set(name)
+  return {
+    types = { [name] = 'set' },
+    get = function(member) return redis.call('sismember', name, member) == 1 and '' end,
+    put = function(member) redis.call('sadd', name, member) end,
+    remove = function(member) redis.call('srem', name, member) end,
+  }
+end
+
+function stores.bucket(name)
+  return {
+    types = { [name] = 'string' },
+    get = function() return redis.call('get', name) end,
+    put = function(_, value, ttl)
+      redis.call('set', name, value, unpack(not ttl and { 'keepttl' } or ttl > 0 and { 'px', ttl } or {}))
+    end,
+    remove = function() redis.call('del', name) end,
+  }
+end
+
+function stores.map_cache(name)
+  local keys = { name, next_key(), next_key(), next_key(), next_key() }
+  local cache, tidied
+  -- Not while parsing, where an error would fail every step.
+  local function open()
+    cache = cache or map_cache.open(keys, 1, publish)
+    return cache
+  end
+  return {
+    types = { [name] = 'hash', [keys[2]] = 'zset', [keys[3]] = 'zset', [keys[4]] = 'zset' },
+    guarded = true,
+    get = function(key) return (map_cache.peek(open(), key)) end,
+    put = function(key, value, ttl, idle)
+      if not tidied then
+        map_cache.tidy(open())
+        tidied = true
+      end
+      if ttl then
+        map_cache.put(cache, key, value, ttl, idle)
+      else
+        map_cache.replace(cache, key, value)
+      end
+    end,
+    remove = function(key) map_cache.remove(open(), key) end,
+  }
+end
+
+function stores.set_cache(name)
+  local cache = set_cache.open(name, publish, next_arg())
+  return {
+    types = { [name] = 'zset' },
+    get = function(member) return set_cache.contains(cache, member) and '' end,
+    put = function(member, _, ttl) set_cache.add(cache, member, ttl) end,
+    remove = function(member) set_cache.remove(cache, member) end,
+  }
+end
+
+local function next_object(store)
+  return stores[store](next_key())
+end

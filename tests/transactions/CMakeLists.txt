@@ -1,0 +1,1 @@
+redgrid_test(transactions test_support ON ${every_deployment})
