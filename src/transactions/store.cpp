@@ -1,15 +1,42 @@
 #include "transactions/store.hpp"
 
 #include <string>
+#include <vector>
 
 #include <redgrid/collections/map_cache_core.hpp>
 #include <redgrid/collections/set_cache_core.hpp>
 
+#include "collections/local_cache/invalidation.hpp"
+#include "transactions/unit.hpp"
+
 namespace redgrid::detail::transaction {
+namespace {
+
+std::vector<std::string> keys_of(Writes writes) {
+  std::vector<std::string> keys;
+  keys.reserve(writes.size());
+  for (const Entry* entry : writes) keys.emplace_back(entry->key);
+  return keys;
+}
+
+void add_announcement(const Target& map, Writes writes, StepBuilder& call) {
+  const std::vector<std::string> keys = keys_of(writes);
+  const std::string record = local_cache::log_record_of(map, keys);
+  call.arg(local_cache::channel_of(map)).arg(local_cache::invalidation_of(keys)).arg(record);
+  if (!record.empty()) call.key(local_cache::log_of(map));
+}
+
+}  // namespace
 
 constexpr Store bucket_store{.name = "bucket", .single = true};
 constexpr Store map_store{.name = "map"};
 constexpr Store set_store{.name = "set"};
+
+constexpr Store local_cached_map_store{
+    .name = "local_cached_map",
+    .frame = add_announcement,
+    .follow_up = [](const Scope& map, Writes writes) { local_cache::forget(map, keys_of(writes)); },
+};
 
 constexpr Store map_cache_store{
     .name = "map_cache",

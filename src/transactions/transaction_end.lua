@@ -55,6 +55,9 @@ local function judge(step)
     end
   end
   for _, object in ipairs(step.objects) do
+    if object.channel and not may_announce(publish, object.channel) then
+      error(not_allowed)
+    end
     for key, wanted in pairs(object.types) do
       local found = redis.call('type', key).ok
       if found ~= wanted and found ~= 'none' then
@@ -91,6 +94,11 @@ local function commit(step)
         write.object.put(write.key, write.value, write.ttl, write.idle)
       else
         write.object.remove(write.key)
+      end
+    end
+    for _, object in ipairs(step.objects) do
+      if object.announce then
+        object.announce()
       end
     end
   end

@@ -5,6 +5,8 @@
 --   put(key, value, ttl, idle)     where 0 is no limit, and nil keeps the entry's
 --   remove(key)
 --   guarded                        whether a write could fail on an entry that `get` fails on
+--   channel, announce()            where, and how, it tells of its writes
+--# include collections/local_cache/local_announce.lua
 --# include collections/map_cache_lib.lua
 --# include collections/set_cache_lib.lua
 local stores = {}
@@ -16,6 +18,18 @@ function stores.map(name)
     put = function(key, value) redis.call('hset', name, key, value) end,
     remove = function(key) redis.call('hdel', name, key) end,
   }
+end
+
+function stores.local_cached_map(name)
+  local map = stores.map(name)
+  map.channel = next_arg()
+  local message, logged = next_arg(), next_arg()
+  local log = logged ~= '' and next_key()
+  if log then
+    map.types[log] = 'zset'
+  end
+  map.announce = function() announce(publish, map.channel, message, log, logged) end
+  return map
 end
 
 function stores.set(name)

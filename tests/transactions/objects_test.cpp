@@ -1,6 +1,7 @@
 #include <optional>
 #include <string>
 
+#include <redgrid/collections/local_cached_map.hpp>
 #include <redgrid/collections/map_cache.hpp>
 #include <redgrid/collections/set.hpp>
 #include <redgrid/collections/set_cache.hpp>
@@ -103,6 +104,21 @@ TEST_F(TransactionalObjects, APlainHashIsNoMapCache) {
 TEST_F(TransactionalObjects, OneNameIsOneKindOfObject) {
   bucket.in(tx).set(1);
   EXPECT_FAILS(Errc::wrong_type, RSetCache<int>(client, "{t}bucket").in(tx).add(1));
+}
+
+TEST_F(TransactionalObjects, LocalCachedMap) {
+  const RLocalCachedMap<std::string, int> ours(client, "{t}map", {.log_updates = true});
+  const RLocalCachedMap<std::string, int> theirs(connect(), "{t}map");
+  client.command("HSET", key("{t}map"), "a", 1);
+  for (const auto& map : {ours, theirs}) {
+    ASSERT_TRUE(eventually([&] { return map.get("a") && !map.cached_keys().empty(); }));
+  }
+  EXPECT_EQ(ours.in(tx).put("a", 2), 1);
+  EXPECT_EQ(ours.get("a"), 1);
+  tx.commit();
+  EXPECT_EQ(ours.get("a"), 2);
+  EXPECT_TRUE(eventually([&] { return theirs.get("a") == 2; }));
+  EXPECT_EQ(client.command("ZCARD", "redisson__cache_updates_log:" + key("{t}map")).integer(), 1);
 }
 
 TEST_F(TransactionalObjects, Set) {

@@ -20,6 +20,8 @@ template <class K, class V, class View>
 class RMap;
 template <class K, class V, class View>
 class RMapCache;
+template <class K, std::copy_constructible V, class View>
+class RLocalCachedMap;
 template <class T, class View>
 class RSet;
 template <class T, class View>
@@ -65,6 +67,10 @@ class Transaction {
   template <class K, class V, view::Immediate View>
   [[nodiscard]] auto join(const RMap<K, V, View>& map) const {
     return joined<TransactionalMap<K, V, View>>(map, detail::transaction::map_store);
+  }
+  template <class K, class V, view::Immediate View>
+  [[nodiscard]] auto join(const RLocalCachedMap<K, V, View>& map) const {
+    return joined<TransactionalMap<K, V, View>>(map, detail::transaction::local_cached_map_store);
   }
   template <class K, class V, view::Immediate View>
   [[nodiscard]] auto join(const RMapCache<K, V, View>& cache) const {

@@ -21,7 +21,8 @@ class Unit;
 
 /// How an object keeps its entries in Redis.
 struct Store;
-extern const Store bucket_store, map_store, map_cache_store, set_store, set_cache_store;
+extern const Store bucket_store, set_store, set_cache_store;
+extern const Store map_store, map_cache_store, local_cached_map_store;
 
 /// An object's part in a transaction.
 struct Membership {

@@ -17,6 +17,12 @@ std::string channel_of(const Target& map);
 /// The message that makes every cache drop these keys. Publish it atomically with the write.
 std::string invalidation_of(std::span<const std::string> keys);
 
+/// The key of the update log.
+std::string log_of(const Target& map);
+
+/// What `local_announce.lua` logs for these keys; empty unless this client's cache keeps the log.
+std::string log_record_of(const Target& map, std::span<const std::string> keys);
+
 /// Drops these keys from this client's cache, if it has one, so that it reads its own write
 /// without waiting for the message. Call it once the write has ended, before anyone is told.
 void forget(const Scope& map, std::span<const std::string> keys);

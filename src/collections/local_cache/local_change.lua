@@ -6,6 +6,7 @@
 -- ARGV[6], the change: set, del, hincrby or hincrbyfloat.
 -- ARGV[7], the answer: the last entry's old or new value, or else the number of changes.
 -- Then for each entry: the key, the expected value if equal, the operand unless del.
+--# include collections/local_cache/local_announce.lua
 local map, logged, condition, change, answer = KEYS[1], ARGV[4], ARGV[5], ARGV[6], ARGV[7]
 local log = logged ~= '' and KEYS[#KEYS]
 local lock = KEYS[2] ~= log and KEYS[2]
@@ -13,9 +14,8 @@ local width = 1 + (condition == 'equal' and 1 or 0) + (change == 'del' and 0 or 
 if lock and redis.call('exists', lock) == 1 then
   return 0
 end
--- Scripts do not roll back, and a change that nobody hears of leaves the caches stale.
-if redis.acl_check_cmd and not redis.acl_check_cmd(ARGV[1], ARGV[2], '') then
-  return redis.error_reply("NOPERM this user may not publish on the map's channel")
+if not may_announce(ARGV[1], ARGV[2]) then
+  return not_allowed
 end
 
 local changes, old = 0, false
@@ -37,16 +37,7 @@ for i = 8, #ARGV, width do
 end
 
 if changes > 0 then
-  redis.call(ARGV[1], ARGV[2], ARGV[3])
-end
-if changes > 0 and log then
-  local time = redis.call('time')
-  local now = time[1] * 1000 + math.floor(time[2] / 1000)
-  for i = 9, #logged, 16 do
-    redis.call('zadd', log, now, logged:sub(i, i + 15) .. ':' .. logged:sub(1, 8))
-  end
-  -- Java trusts the log for ten minutes.
-  redis.call('zremrangebyscore', log, '-inf', now - 11 * 60 * 1000)
+  announce(ARGV[1], ARGV[2], ARGV[3], log, logged)
 end
 
 if answer == 'new' then

@@ -39,8 +39,6 @@ constexpr Command publish_plainly{.name = "PUBLISH"};
 constexpr auto patience = 10s;
 constexpr auto brief_patience = 1s;
 
-std::string log_of(const Target& map) { return map.prefixed("redisson__cache_updates_log"); }
-
 bool runs(const Command& command, const Lua& script) {
   return command.script != nullptr && command.script->sha == script.sha;
 }
@@ -179,6 +177,15 @@ std::string channel_of(const Target& map) { return map.suffixed("topic"); }
 
 std::string invalidation_of(std::span<const std::string> keys) {
   return invalidate_message({}, hashes_of(keys));
+}
+
+std::string log_of(const Target& map) { return map.prefixed("redisson__cache_updates_log"); }
+
+std::string log_record_of(const Target& map, std::span<const std::string> keys) {
+  const auto cache = existing_cache(*map.engine, map.key);
+  if (!cache || !cache->options().log_updates) return {};
+  const Sender sender = cache->next_sender();
+  return packed(sender.cache + sender.write) + packed(hashes_of(keys));
 }
 
 void forget(const Scope& map, std::span<const std::string> keys) {

@@ -1,0 +1,21 @@
+-- Tells the caches of a local cached map about a write.
+
+-- Ask before writing: scripts do not roll back, and an unheard change leaves the caches stale.
+local function may_announce(publish, channel)
+  return not redis.acl_check_cmd or redis.acl_check_cmd(publish, channel, '')
+end
+local not_allowed = { err = "NOPERM this user may not publish on the map's channel" }
+
+-- `log` is the update log if it is kept. `logged` is 8 unique bytes and each key's 16-byte hash.
+local function announce(publish, channel, message, log, logged)
+  redis.call(publish, channel, message)
+  if log then
+    local time = redis.call('time')
+    local now = time[1] * 1000 + math.floor(time[2] / 1000)
+    for i = 9, #logged, 16 do
+      redis.call('zadd', log, now, logged:sub(i, i + 15) .. ':' .. logged:sub(1, 8))
+    end
+    -- Java trusts the log for ten minutes.
+    redis.call('zremrangebyscore', log, '-inf', now - 11 * 60 * 1000)
+  end
+end
