@@ -23,7 +23,7 @@ class ReplicaAcks : public ::testing::Test {
 
   void expect_refused_and_undone(const RLock& lock) {
     EXPECT_TRUE(fails_with(Errc::not_replicated, "replica_acks", [&] { lock.lock(); }));
-    EXPECT_EQ(lock.hold_count(), 0);
+    EXPECT_EQ(lock.get_hold_count(), 0);
     EXPECT_FALSE(lock.is_locked());
   }
 
@@ -125,7 +125,7 @@ TEST_F(ReplicaAcks, ALongerLeaseNeedsThemToo) {
   // The master has a longer lease already, but not from this new connection.
   master.command({"CLIENT", "KILL", "USER", "default"}).check();
   EXPECT_EQ(errc_of([&] { lock.lock(Lease{1h}); }), Errc::not_replicated);
-  EXPECT_EQ(lock.hold_count(), 1);
+  EXPECT_EQ(lock.get_hold_count(), 1);
   EXPECT_TRUE(lock.unlock());
 }
 
