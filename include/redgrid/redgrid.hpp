@@ -28,10 +28,10 @@
 #include <redgrid/services/leader_elector.hpp>
 #include <redgrid/services/strategic_election.hpp>
 #include <redgrid/topics/topic.hpp>
+#include <redgrid/transactions/transaction.hpp>
 #include <redgrid/values/atomic.hpp>
 #include <redgrid/values/bit_set.hpp>
 #include <redgrid/values/bloom_filter.hpp>
-#include <redgrid/transactions/transaction.hpp>
 #include <redgrid/values/bucket.hpp>
 #include <redgrid/values/hyper_log_log.hpp>
 #include <redgrid/values/id_generator.hpp>

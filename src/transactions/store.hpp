@@ -19,6 +19,11 @@ struct Store {
   std::string_view name;
   /// Whether the object is one value, and so has one lock.
   bool single = false;
+  /// Whether its entries are members, which have no value.
+  bool members = false;
+  /// The object's own calls for its size, and for all its members or keys and values.
+  CallBuilder (*size)(const Scope&) = nullptr;
+  CallBuilder (*list)(const Scope&) = nullptr;
   /// Adds the side keys and the arguments that the scripts take after the object's key and `name`.
   void (*frame)(const Target&, Writes, StepBuilder&) = nullptr;
   /// Tells the rest of this client of a commit that may have taken effect.

@@ -41,6 +41,18 @@ Pending<Outcomes> read(const Scope& scope, Membership member, std::vector<std::s
       });
 }
 
+Pending<Outcomes> read_all(const Scope& scope, Membership member) {
+  return make_flow<Outcomes>(scope, {}, [member = std::move(member)](Flow& flow) {
+    return member.unit->read_all(flow, *member.store);
+  });
+}
+
+Pending<std::size_t> count(const Scope& scope, Membership member) {
+  return make_flow<std::size_t>(scope, {}, [member = std::move(member)](Flow& flow) {
+    return member.unit->count(flow, *member.store);
+  });
+}
+
 Pending<Outcomes> write(const Scope& scope, Membership member, std::vector<Change> changes) {
   return make_flow<Outcomes>(
       scope, {}, [member = std::move(member), changes = std::move(changes)](Flow& flow) mutable {
@@ -55,7 +67,7 @@ void run(const Client& client, const TransactionOptions& options,
   const Instant deadline = deadline_after(options.conflict_timeout);
   for (std::shared_ptr<Unit> earlier;;) {
     Transaction attempt(client, options);
-    const std::shared_ptr<Unit>& unit = attempt.unit_;
+    const std::shared_ptr<Unit> unit = attempt.unit_;  // `work` may move the transaction
     unit->give_way();
     try {
       if (earlier) {

@@ -1,5 +1,7 @@
 #include "transactions/unit.hpp"
 
+#include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include <redgrid/collections/cache_core.hpp>
@@ -28,8 +30,9 @@ Outcome apply(Change& change, Entry& entry) {
 
 }  // namespace
 
-void Entry::fetched(Reply& reply) {
-  Stored now = reply.is_nil() ? Stored() : std::move(reply.text());
+void Entry::fetched(Reply& reply) { fetched(reply.is_nil() ? Stored() : std::move(reply.text())); }
+
+void Entry::fetched(Stored now) {
   stale = stale || (seen && now != stored);
   stored = std::move(now);
 }
@@ -41,9 +44,13 @@ const Stored& Entry::look() {
 }
 
 Entry& Member::entry(std::string key) {
-  auto& [kept_key, found] = *entries.try_emplace(std::move(key)).first;
-  found.member = this;
-  found.key = kept_key;
+  const auto [place, added] = entries.try_emplace(std::move(key));
+  Entry& found = place->second;
+  if (added) {
+    found.member = this;
+    found.key = place->first;
+    found.seen = listed;
+  }
   return found;
 }
 
@@ -77,6 +84,46 @@ Task<Outcomes> Unit::read(Flow& flow, const Store& store, std::vector<std::strin
   outcomes.reserve(entries.size());
   for (Entry* entry : entries) outcomes.push_back({std::string(entry->key), entry->look()});
   co_return outcomes;
+}
+
+Task<Outcomes> Unit::read_all(Flow& flow, const Store& store) {
+  Line::Place place(line_, flow);
+  co_await place.turn();
+  check_open(flow);
+
+  Member& object = member(flow.scope(), store);
+  const PendingCall listing = store.list(flow.scope()).build();
+  Reply& words = co_await flow.send(listing);
+  std::unordered_map<const Entry*, Stored> present;
+  for (std::size_t i = 0; i < words.elements().size(); i += store.members ? 1 : 2) {
+    const Entry& entry = object.entry(std::move(words[i].text()));
+    present[&entry] = store.members ? std::string() : std::move(words[i + 1].text());
+  }
+  object.listed = true;
+
+  Outcomes outcomes;
+  for (auto& [key, entry] : object.entries) {
+    entry.fetched(std::move(present[&entry]));
+    if (const Stored& value = entry.look()) outcomes.push_back({key, value});
+  }
+  co_return outcomes;
+}
+
+Task<std::size_t> Unit::count(Flow& flow, const Store& store) {
+  Line::Place place(line_, flow);
+  co_await place.turn();
+  check_open(flow);
+
+  std::vector<Entry*> written;
+  for (auto& [key, entry] : member(flow.scope(), store).entries) {
+    if (entry.written) written.push_back(&entry);
+  }
+  co_await fetch(flow, written);
+  const PendingCall counting = store.size(flow.scope()).build();
+  std::int64_t size = (co_await flow.send(counting)).integer();
+  for (const Entry* entry : written) size += (entry->value ? 1 : 0) - (entry->stored ? 1 : 0);
+  // An entry may have gone between the two calls.
+  co_return static_cast<std::size_t>(std::max<std::int64_t>(size, 0));
 }
 
 Task<Outcomes> Unit::write(Flow& flow, const Store& store, std::vector<Change> changes) {

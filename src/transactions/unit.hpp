@@ -43,6 +43,7 @@ struct Entry {
 
   [[nodiscard]] const std::string& lock_key() const { return lock.value().target->key; }
   /// Notes what Redis has now.
+  void fetched(Stored now);
   void fetched(Reply& reply);
   /// The value in the transaction's eyes, which then counts as read.
   const Stored& look();
@@ -53,6 +54,8 @@ struct Member {
   Scope scope;
   const Store* store;
   std::map<std::string, Entry> entries{};
+  /// Whether the caller has been told of all its entries, and so that any other is absent.
+  bool listed = false;
 
   Entry& entry(std::string key);
 };
@@ -77,6 +80,8 @@ class Unit {
   void give_way() noexcept { gives_way_ = true; }
 
   Task<Outcomes> read(Flow& flow, const Store& store, std::vector<std::string> keys);
+  Task<Outcomes> read_all(Flow& flow, const Store& store);
+  Task<std::size_t> count(Flow& flow, const Store& store);
   Task<Outcomes> write(Flow& flow, const Store& store, std::vector<Change> changes);
   /// Takes the locks that an earlier attempt wanted, which has ended.
   Task<> lock_ahead(Flow& flow, const Unit& earlier);

@@ -1,5 +1,7 @@
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <redgrid/collections/local_cached_map.hpp>
 #include <redgrid/collections/map_cache.hpp>
@@ -12,6 +14,8 @@
 
 namespace redgrid::test {
 namespace {
+
+using Entries = std::map<std::string, int>;
 
 class TransactionalObjects : public ObjectTest {
  protected:
@@ -66,6 +70,8 @@ TEST_F(TransactionalObjects, MapCache) {
   inside.fast_put("idle", 1, MaxIdle{1h}, Ttl{2h});
   EXPECT_TRUE(inside.replace("idle", 1, 2));
   EXPECT_FALSE(cache.contains("idle"));
+  EXPECT_EQ(inside.size(), 3);
+  EXPECT_EQ(inside.read_all_map<Entries>(), (Entries{{"cleared", 2}, {"idle", 2}, {"kept", 2}}));
   tx.commit();
 
   for (const char* name : {"kept", "cleared", "idle"}) EXPECT_EQ(cache.get(name), 2);
@@ -129,6 +135,8 @@ TEST_F(TransactionalObjects, Set) {
   EXPECT_EQ(set.in(tx).remove_all({2, 4}), 1);
   EXPECT_TRUE(set.in(tx).contains(3));
   EXPECT_FALSE(set.contains(3));
+  EXPECT_EQ(set.in(tx).size(), 2);
+  EXPECT_EQ(set.in(tx).read_all(), (std::vector{1, 3}));
   tx.commit();
   EXPECT_TRUE(set.contains_all({1, 3}));
   EXPECT_EQ(set.size(), 2);
@@ -145,6 +153,8 @@ TEST_F(TransactionalObjects, SetCache) {
   EXPECT_TRUE(inside.remove(1));
   EXPECT_FALSE(inside.contains(1));
   EXPECT_TRUE(recent.contains(1));
+  EXPECT_EQ(inside.async().size().get(), 2);
+  EXPECT_EQ(inside.read_all(), (std::vector{2, 3}));
   tx.commit();
   EXPECT_TRUE(recent.contains_all({2, 3}));
   EXPECT_EQ(recent.size(), 2);

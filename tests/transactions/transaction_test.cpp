@@ -103,6 +103,8 @@ TEST_F(Transactions, BehavesLikeAMap) {
           other.fast_put(k, v);
       }
     }
+    ASSERT_EQ(inside.size(), other.size());
+    ASSERT_EQ(inside.read_all_map(), other.read_all_map());
     each.commit();
     ASSERT_EQ(stored(), other.read_all_map<Entries>());
   }
@@ -136,6 +138,17 @@ TEST_F(Transactions, AChangeBetweenTheWriteAndTheCommitIsAConflict) {
   EXPECT_EQ(map.get("a"), 5);
   EXPECT_FALSE(other.exists());
   EXPECT_TRUE(locks().empty());
+}
+
+TEST_F(Transactions, ReadingAllReadsEveryEntryAndEveryAbsence) {
+  map.put("listed", 1);
+  for (const char* name : {"listed", "absent"}) {
+    Transaction each(client, patient);
+    EXPECT_EQ(map.in(each).read_all_map().size(), 1);
+    map.put(name, 5);
+    map.in(each).fast_put(name, 2);
+    EXPECT_FAILS(Errc::conflict, each.commit());
+  }
 }
 
 TEST_F(Transactions, WhatIsOnlyReadOrOnlyWrittenMayChange) {

@@ -74,6 +74,10 @@ using Outcomes = std::vector<Outcome>;
 
 /// Gives the entries as the transaction sees them.
 Pending<Outcomes> read(const Scope& scope, Membership member, std::vector<std::string> keys);
+/// Gives every entry that the transaction sees. All of them count as read, and so do absent ones.
+Pending<Outcomes> read_all(const Scope& scope, Membership member);
+/// Counts the entries that the transaction sees.
+Pending<std::size_t> count(const Scope& scope, Membership member);
 /// Locks the entries, and buffers the changes that apply.
 Pending<Outcomes> write(const Scope& scope, Membership member, std::vector<Change> changes);
 
@@ -103,6 +107,15 @@ class Entries : public Handle<View, Settings<Codecs>> {
   [[nodiscard]] auto look_up(std::vector<std::string> keys, Decode decode) const {
     return this->deliver(read(this->scope(), this->settings().member, std::move(keys)),
                          std::move(decode));
+  }
+
+  template <class Decode>
+  [[nodiscard]] auto look_up_all(Decode decode) const {
+    return this->deliver(read_all(this->scope(), this->settings().member), std::move(decode));
+  }
+
+  [[nodiscard]] auto count_all() const {
+    return this->deliver(count(this->scope(), this->settings().member), decode::itself);
   }
 
   template <class Decode>

@@ -34,6 +34,19 @@ class MapEntries : public Entries<View, MapCodec<K, V>> {
     return this->look_up({key_bytes(key)}, Base::existed);
   }
   [[nodiscard]] Return<bool> contains_key(const K& key) const { return contains(key); }
+  [[nodiscard]] Return<std::size_t> size() const { return this->count_all(); }
+
+  template <class Out = std::unordered_map<K, V>>
+  [[nodiscard]] Return<Out> read_all_map() const {
+    return this->look_up_all([codec = this->codecs()](Outcomes& all) {
+      Out entries;
+      for (Outcome& one : all) {
+        entries.insert(entries.end(),
+                       codec.decode_entry(std::move(one.key), std::move(one.old).value()));
+      }
+      return entries;
+    });
+  }
 
   Return<std::optional<V>> put(const K& key, const V& value, EntryLimit auto... limits) const {
     return this->change(setting(key, value, When::always, limited(limits...)), old());

@@ -27,6 +27,15 @@ class SetEntries : public Entries<View, Coder<T>> {
   [[nodiscard]] Return<bool> contains(const T& member) const {
     return this->look_up({bytes(member)}, Base::existed);
   }
+  [[nodiscard]] Return<std::size_t> size() const { return this->count_all(); }
+  [[nodiscard]] Return<std::vector<T>> read_all() const {
+    return this->look_up_all([coder = this->codecs()](Outcomes& all) {
+      std::vector<T> members;
+      members.reserve(all.size());
+      for (Outcome& one : all) members.push_back(coder.decode(std::move(one.key)));
+      return members;
+    });
+  }
 
   Return<bool> add(const T& member, std::same_as<Ttl> auto... ttl) const {
     return this->change(adding(member, ttl...),
