@@ -82,15 +82,26 @@ TEST_F(TransactionFaults, X2LateCopiesDoNothing) {
   EXPECT_EQ(stored.get("a"), 2);
 }
 
-TEST_F(TransactionFaults, AnUnansweredCommitIsRetriedAndThenInDoubt) {
-  Transaction hasty(client, {.timeout = 10min, .response_timeout = 300ms, .retry_attempts = 1});
+TEST_F(TransactionFaults, AnUnansweredCommitIsSentAgain) {
+  Transaction hasty(client, {.timeout = 10min, .response_timeout = 100ms, .retry_attempts = 100});
   map.in(hasty).put("a", 1);
   const auto commits = proxy.count_requests(commit_step);
   const auto held = proxy.hold_reply(commit_step);
-  EXPECT_FAILS(Errc::outcome_unknown, hasty.commit());
-  EXPECT_TRUE(eventually([&] { return commits.value() >= 2; }));
-  EXPECT_EQ(stored.get("a"), 1);
+  auto committed = hasty.commit_async();
+  EXPECT_TRUE(eventually([&] { return commits.value() >= 2; }, ample));
   held.release();
+  committed.get();
+  EXPECT_EQ(stored.get("a"), 1);
+}
+
+TEST_F(TransactionFaults, AnUnansweredCommitWithNoRetryLeftIsInDoubt) {
+  Transaction hasty(client, {.timeout = 10min, .response_timeout = 1s, .retry_attempts = 0});
+  map.in(hasty).put("a", 1);
+  const auto held = proxy.hold_reply(commit_step);
+  EXPECT_FAILS(Errc::outcome_unknown, hasty.commit());
+  ASSERT_TRUE(held.wait(ample));
+  held.release();
+  EXPECT_EQ(stored.get("a"), 1);
 }
 
 TEST_F(TransactionFaults, AFullServerTakesNoPartOfACommit) {
