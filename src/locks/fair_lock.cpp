@@ -41,11 +41,19 @@ Milliseconds patience_of(const Config& config) {
   return std::max<Milliseconds>(config.lock_watchdog_timeout.milliseconds() / 6, 1s);
 }
 
-/// A place in the queue and then the hold, under an owner id that is never used again.
+// The owner id of this thread's last hold, if no command that names it can still arrive. Using it
+// again finds its channel still subscribed.
+thread_local std::string spent_owner;
+
+std::string next_owner(Engine& engine) {
+  return spent_owner.starts_with(engine.id) ? std::exchange(spent_owner, {}) : engine.unique_id();
+}
+
+/// A place in the queue and then the hold.
 class FairHold final : public Hold {
  public:
   FairHold(const Scope& scope, std::optional<Lease> fixed)
-      : Hold(scope, fixed), owner_(engine_of(scope).unique_id()) {}
+      : Hold(scope, fixed), owner_(next_owner(engine_of(scope))) {}
 
   /// Asks once, and if refused keeps a place for `patience`. Returns nothing if the lock is
   /// granted, and else the rest of its holder's lease.
@@ -87,12 +95,21 @@ class FairHold final : public Hold {
     pending.call().chore = true;
     try {
       const Reply& freed = co_await flow.send_to_the_end(pending);
+      if (!copy_at_large_ && !pending.call().resent() && never_checked()) {
+        known_to_server_ = false;
+        spent_owner = owner_;
+      }
       // A resend finds the lock gone if the first copy freed it.
       co_return freed.integer() == 1 || pending.call().resent();
     } catch (const Error&) {
       clean_up();
       throw;
     }
+  }
+
+  // Whether it is too young for the watchdog to have sent anything.
+  [[nodiscard]] bool never_checked() const {
+    return Clock::now() - born_ < engine_of(scope()).config.lock_watchdog_timeout.nanoseconds() / 4;
   }
 
   [[nodiscard]] CallBuilder call(const Command& command, bool with_tombstone) const {
@@ -103,6 +120,7 @@ class FairHold final : public Hold {
   }
 
   std::string owner_;
+  Instant born_ = Clock::now();
   /// Whether the last answer left the owner in the queue or holding the lock.
   bool known_to_server_ = false;
   /// Whether a take went unanswered, and so may still arrive.
@@ -126,7 +144,10 @@ class Waiter {
   }
 
   Task<Attempt> operator()() {
-    if (!place_) place_ = std::make_shared<FairHold>(flow_.scope(), lease_);
+    if (!place_) {
+      place_ = std::make_shared<FairHold>(flow_.scope(), lease_);
+      co_await listen_if_subscribed();
+    }
     const Milliseconds patience = loop_.expired() ? 0ms : patience_of(flow_.engine().config);
     const Instant asked = Clock::now();
     const std::optional<Duration> rest = co_await place_->take(flow_, patience);
@@ -146,6 +167,15 @@ class Waiter {
   }
 
  private:
+  // Listening from before the first attempt spares the second look that a new listener needs.
+  Task<> listen_if_subscribed() {
+    Channel channel = place_->channel();
+    if (!flow_.engine().service<Subscriber>().subscribed(channel)) co_return;
+    loop_.listen_on(std::move(channel));
+    co_await flow_.sleep_until(Instant());  // takes the wake-up that joining has caused
+    flow_.throw_if_interrupted();
+  }
+
   Flow& flow_;
   std::optional<Lease> lease_;
   WaitLoop loop_;
