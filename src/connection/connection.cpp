@@ -1,5 +1,6 @@
 #include "connection/connection.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -25,7 +26,7 @@ void Connection::open_now() {
 
 void Connection::on_timer() {
   if (state_ != State::pausing) {
-    fail(Error(Errc::unreachable, "no answer within connect_timeout"));
+    fail(Error(Errc::unreachable, "no answer in time"));
     return;
   }
   state_ = State::dialling;
@@ -96,6 +97,8 @@ int Connection::release() {
 
 void Connection::on_connected() {
   state_ = State::greeting;
+  // A connection that is silent from the start is as dead as one that falls silent.
+  timer_.fire_by(deadline_after(std::max<Duration>(engine_.config.timeout, 1s)));
   WriteBuffer out;
   greeting_.emplace(engine_.config, endpoint_.role, std::exchange(login_, {}), out);
   socket_->write(out);
