@@ -21,12 +21,12 @@ namespace {
 using Shape = Setting::Shape;
 
 /// A value as written. An alias shares it, so there may be cycles.
-struct Node {
+struct Element {
   Shape shape;
   int line;
   std::string tag;
   std::string value;
-  std::vector<const Node*> children;  ///< In a map, keys and values in turn.
+  std::vector<const Element*> children;  ///< In a map, keys and values in turn.
 };
 
 // `!<a.B>`, `!a.B` and `!!a.B` all give `a.B`. YAML's own tags say nothing that is needed.
@@ -65,7 +65,7 @@ class Collector final : public YAML::EventHandler {
  public:
   explicit Collector(const Origin& origin) : budget_(origin) {}
 
-  [[nodiscard]] const std::vector<const Node*>& documents() const { return documents_; }
+  [[nodiscard]] const std::vector<const Element*>& documents() const { return documents_; }
   [[nodiscard]] int last_line() const { return nodes_.empty() ? 1 : nodes_.back().line; }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -97,23 +97,23 @@ class Collector final : public YAML::EventHandler {
   void OnMapEnd() override { open_.pop_back(); }
 
  private:
-  Node& add(Shape shape, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
-    Node& node = nodes_.emplace_back(Node{shape, mark.line + 1, class_in(tag), {}, {}});
+  Element& add(Shape shape, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
+    Element& node = nodes_.emplace_back(Element{shape, mark.line + 1, class_in(tag), {}, {}});
     if (anchor != YAML::NullAnchor) anchors_[anchor] = &node;
     attach(&node, mark);
     return node;
   }
 
-  void attach(const Node* node, const YAML::Mark& mark) {
+  void attach(const Element* node, const YAML::Mark& mark) {
     budget_.spend(mark.line + 1, open_.size(), node->tag.size());
     (open_.empty() ? documents_ : open_.back()->children).push_back(node);
   }
 
   Budget budget_;
-  std::deque<Node> nodes_;
-  std::vector<Node*> open_;
-  std::vector<const Node*> documents_;
-  std::map<YAML::anchor_t, const Node*> anchors_;
+  std::deque<Element> nodes_;
+  std::vector<Element*> open_;
+  std::vector<const Element*> documents_;
+  std::map<YAML::anchor_t, const Element*> anchors_;
   int document_start_ = -1;
 };
 
@@ -122,13 +122,13 @@ class Expander {
  public:
   explicit Expander(const Origin& origin) : budget_(origin) {}
 
-  void expand(const Node& node, Setting& setting, std::size_t depth) {
+  void expand(const Element& node, Setting& setting, std::size_t depth) {
     budget_.spend(setting.line, depth, setting.key.size() + node.value.size() + node.tag.size());
     setting.shape = node.shape;
     setting.tag = node.tag;
     setting.value = node.value;
     if (node.shape == Shape::map) return add_entries(node, setting, depth);
-    for (const Node* item : node.children) {
+    for (const Element* item : node.children) {
       std::string key = fmt::format("{}[{}]", setting.key, setting.children.size());
       setting.children.push_back({setting.origin, item->line, std::move(key)});
       expand(*item, setting.children.back(), depth + 1);
@@ -136,12 +136,12 @@ class Expander {
   }
 
  private:
-  void add_entries(const Node& node, Setting& map, std::size_t depth) {
+  void add_entries(const Element& node, Setting& map, std::size_t depth) {
     std::set<std::string> names;
-    std::vector<const Node*> merged;
+    std::vector<const Element*> merged;
     for (std::size_t i = 0; i + 1 < node.children.size(); i += 2) {
-      const Node& name = *node.children[i];
-      const Node* value = node.children[i + 1];
+      const Element& name = *node.children[i];
+      const Element* value = node.children[i + 1];
       std::string key = map.key.empty() ? name.value : map.key + '.' + name.value;
       map.children.push_back({map.origin, name.line, std::move(key), name.value});
       Setting& entry = map.children.back();
@@ -155,10 +155,10 @@ class Expander {
         expand(*value, entry, depth + 1);
       }
     }
-    for (const Node* source : merged) merge(*source, map, names, depth + 1);
+    for (const Element* source : merged) merge(*source, map, names, depth + 1);
   }
 
-  void merge(const Node& source, Setting& map, std::set<std::string>& names, std::size_t depth) {
+  void merge(const Element& source, Setting& map, std::set<std::string>& names, std::size_t depth) {
     if (source.shape != Shape::map) map.fail("only keys with values can be merged with <<");
     Setting defaults{map.origin, map.line, map.key};
     expand(source, defaults, depth);
@@ -204,7 +204,7 @@ std::vector<Setting> parse_yaml(const std::string& text,
 
   std::vector<Setting> documents;
   Expander expander(*origin);
-  for (const Node* root : collector.documents()) {
+  for (const Element* root : collector.documents()) {
     if (root->shape == Shape::null) continue;
     documents.push_back({origin, root->line});
     expander.expand(*root, documents.back(), 0);
