@@ -10,7 +10,6 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include "core/sleeper.hpp"
 #include "core/thread.hpp"
 
 namespace redgrid::detail {
@@ -32,10 +31,9 @@ class EventLoop::Impl {
         const std::unique_lock lock(posting_);
         stopped_ = true;
       }
+      current_loop = nullptr;
       context.restart();
       context.poll();  // what was posted just before
-      wake_sleepers();
-      current_loop = nullptr;
       ended_.set_value();
     });
   }

@@ -179,7 +179,8 @@ void when_done(Operation& operation, Function<void()> then) {
 
 void after_round(Function<void()> task) {
   if (EventLoop* loop = EventLoop::current()) {
-    loop->post(std::move(task));
+    // Behind the writes that the round has posted: whoever the task wakes may take our core.
+    loop->post([loop, task = std::move(task)]() mutable { loop->post(std::move(task)); });
   } else {
     task();
   }

@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <redgrid/detail/pending.hpp>
+
 #include "core/event_loop.hpp"
 
 namespace redgrid::detail {
@@ -36,6 +38,13 @@ void ring(unsigned bell, std::uint32_t seats) noexcept {
           seats);
 }
 
+void wake_sleepers() noexcept {
+  for (auto due = std::exchange(put_off.bells, 0); due != 0; due &= due - 1) {
+    const auto bell = static_cast<unsigned>(std::countr_zero(due));
+    ring(bell, std::exchange(put_off.seats[bell], 0));
+  }
+}
+
 }  // namespace
 
 Sleeper Sleeper::current() noexcept {
@@ -55,18 +64,10 @@ void Sleeper::sleep(std::uint32_t seen) const noexcept {
 void Sleeper::wake() const noexcept {
   const unsigned bell = seat_ / seats_per_bell;
   const std::uint32_t seat = 1U << (seat_ % seats_per_bell);
-  EventLoop* loop = EventLoop::current();
-  if (loop == nullptr) return ring(bell, seat);
-  if (put_off.bells == 0) loop->post(wake_sleepers);
+  if (EventLoop::current() == nullptr) return ring(bell, seat);
+  if (put_off.bells == 0) after_round(wake_sleepers);
   put_off.bells |= std::uint64_t{1} << bell;
   put_off.seats[bell] |= seat;
-}
-
-void wake_sleepers() noexcept {
-  for (auto due = std::exchange(put_off.bells, 0); due != 0; due &= due - 1) {
-    const auto bell = static_cast<unsigned>(std::countr_zero(due));
-    ring(bell, std::exchange(put_off.seats[bell], 0));
-  }
 }
 
 }  // namespace redgrid::detail

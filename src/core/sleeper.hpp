@@ -28,7 +28,4 @@ class Sleeper {
   std::uint16_t seat_ = 0;
 };
 
-/// Ends a round of the I/O thread: wakes the threads that it has put off waking.
-void wake_sleepers() noexcept;
-
 }  // namespace redgrid::detail

@@ -33,6 +33,7 @@ class Executor final : public Service, public Router, Topology::Listener {
 
   /// The node that takes the slot's writes.
   [[nodiscard]] Node& master_of(std::uint16_t slot) const noexcept;
+  [[nodiscard]] std::size_t blocked_callers() const override { return callers_; }
   [[nodiscard]] bool clustered() const override { return owners_.size() > 1; }
   [[nodiscard]] bool sharded_channels() const override { return sharded_channels_; }
 

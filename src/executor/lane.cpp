@@ -106,15 +106,30 @@ void Lane::schedule_at_uncorking(std::unique_lock<std::mutex>& lock) {
   });
 }
 
-void Lane::collect() {
+// If nearly all the blocked threads wait for one write, client and server would take turns at
+// being idle. Half of them go now and half with its reply, and from then on they alternate.
+std::size_t Lane::calls_to_take() const {
+  constexpr std::size_t worth_halving = 24;
+  const std::size_t calls = inbox_.size();
+  const std::size_t callers = router_.blocked_callers();
+  const bool in_step = calls >= worth_halving && calls <= callers && 4 * calls > 3 * callers;
+  return in_step && in_flight_.empty() && window_.near() ? calls / 2 : calls;
+}
+
+void Lane::collect(bool all) {
   std::vector<Request> returned;
   {
     const std::scoped_lock lock(mutex_);
-    add_load({inbox_.size(), inbox_bytes_});
-    inbox_used_ = false;
+    const auto taken = static_cast<std::ptrdiff_t>(all ? inbox_.size() : calls_to_take());
     collected_.swap(inbox_);
+    std::move(collected_.begin() + taken, collected_.end(), std::back_inserter(inbox_));
+    collected_.erase(collected_.begin() + taken, collected_.end());
+
+    std::size_t bytes_left = 0;
+    for (const auto& call : inbox_) bytes_left += call->size();
+    add_load({collected_.size(), std::exchange(inbox_bytes_, bytes_left) - bytes_left});
+    inbox_used_ = !inbox_.empty();
     returned.swap(returned_);
-    inbox_bytes_ = 0;
     scheduled_ = false;
   }
   for (Request& request : returned) {
@@ -148,16 +163,15 @@ Lane::Requests Lane::withdraw(Requests& requests) {
 // ---- Writing
 
 void Lane::pump() {
-  collect();
+  collect(!connected_ || retired_);
   if (retired_ || (standby_ && !connected_)) {
     evacuate();
-  } else if (!connection_ || unsent_.empty()) {
-    return;
-  } else if (!connection_->ready()) {
+  } else if (connection_ && !unsent_.empty()) {
     connection_->open();
-  } else if (connection_->writable() && refused_.empty() && drop_connection_by_ == never) {
-    write_some();
+    if (connection_->writable() && refused_.empty() && drop_connection_by_ == never) write_some();
   }
+  // Calls stay in the inbox only while a reply is due.
+  if (inbox_used_ && !gathering_) end_gathering();
 }
 
 void Lane::write_some() {
@@ -181,7 +195,7 @@ void Lane::write_some() {
   bytes_queued_ += out_.size();
   if (out_.size() == 0) return;
   window_.sent(bytes_queued_, now);
-  if (window_.full()) {
+  if (window_.full() || (inbox_used_ && window_.near())) {
     gathering_ = true;
     timer_.fire_by(now + longest_gathering);
   }
@@ -315,7 +329,15 @@ void Lane::on_closed(const Error& cause) {
   window_ = {};
   Requests again;
   for (Request& request : withdraw(in_flight_)) std::move(request).lost(cause, again);
-  for (const Request& request : again) add_load(request.load());
+  for (Request& request : std::exchange(again, {})) {
+    // A pop that rode behind a blocking command is recovered where a shutdown waits for it.
+    if (request.first().receipt) {
+      router_.reroute(std::move(request));
+    } else {
+      add_load(request.load());
+      again.push_back(std::move(request));
+    }
+  }
   prepend(unsent_, again);
   prepend(unsent_, refused_);
 

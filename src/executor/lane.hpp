@@ -28,6 +28,8 @@ class Router {
   /// Reports a sign that the layout has changed.
   virtual void suspect_layout() = 0;
 
+  /// How many threads are inside a blocking call.
+  [[nodiscard]] virtual std::size_t blocked_callers() const = 0;
   [[nodiscard]] virtual bool clustered() const = 0;
   [[nodiscard]] virtual bool sharded_channels() const = 0;
 
@@ -101,7 +103,8 @@ class Lane final : Connection::Handler {
   void schedule_at_uncorking(std::unique_lock<std::mutex>& lock);
   void end_gathering();
   void pump();
-  void collect();
+  [[nodiscard]] std::size_t calls_to_take() const;
+  void collect(bool all = true);
   void write_some();
   void retry(Request request, Verdict verdict, Reply& reply);
   void resume_refused(Instant now);

@@ -24,6 +24,9 @@ class WriteWindow {
     return true;
   }
 
+  /// Whether a round trip is mostly the server's work, not distance.
+  [[nodiscard]] bool near() const noexcept { return fastest_ < 3 * spacing; }
+
   [[nodiscard]] bool full() const noexcept {
     return writes_.size() > static_cast<std::size_t>(std::max(fastest_, 0ns) / spacing);
   }
