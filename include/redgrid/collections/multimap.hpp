@@ -13,10 +13,10 @@
 #include <vector>
 
 #include <redgrid/collections/at_key.hpp>
-#include <redgrid/collections/encoded_key.hpp>
 #include <redgrid/collections/map_codec.hpp>
 #include <redgrid/collections/map_core.hpp>
 #include <redgrid/collections/multimap_core.hpp>
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/scan.hpp>
 
@@ -167,7 +167,7 @@ class Multimap
   [[nodiscard]] Object<View> index() const { return {this->binding(), {}, this->current_view()}; }
 
   [[nodiscard]] std::string encoded(const K& key) const {
-    return detail::encoded_key(this->scope(), codec().key, key);
+    return detail::encode_for(this->scope(), codec().key, key);
   }
   [[nodiscard]] detail::CallBuilder change(std::string_view step, std::string_view key) const {
     return detail::multimap::change(this->scope(), step, key);

@@ -12,9 +12,9 @@
 #include <vector>
 
 #include <redgrid/collections/arguments.hpp>
-#include <redgrid/collections/encoded_key.hpp>
 #include <redgrid/collections/map.hpp>
 #include <redgrid/collections/sharded_map_core.hpp>
+#include <redgrid/detail/encode.hpp>
 
 namespace redgrid {
 
@@ -203,7 +203,7 @@ class RShardedMap : public detail::Viewable<RShardedMap<K, V, View>,
     return layout().shard(this->scope(), index);
   }
   [[nodiscard]] std::string encoded(const K& key) const {
-    return detail::encoded_key(this->scope(), codec().key, key);
+    return detail::encode_for(this->scope(), codec().key, key);
   }
 
   [[nodiscard]] detail::sharded::Scatter scatter(const detail::Command& command) const {

@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/transactions/transaction_core.hpp>
-#include <redgrid/values/encode.hpp>
 
 namespace redgrid {
 

@@ -11,8 +11,8 @@
 #include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_cache_core.hpp>
 #include <redgrid/collections/map_codec.hpp>
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/transactions/transaction_core.hpp>
-#include <redgrid/values/encode.hpp>
 
 namespace redgrid {
 namespace detail::transaction {

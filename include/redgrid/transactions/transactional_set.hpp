@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/transactions/transaction_core.hpp>
-#include <redgrid/values/encode.hpp>
 
 namespace redgrid {
 namespace detail::transaction {

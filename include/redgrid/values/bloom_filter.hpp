@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/values/bloom_filter_core.hpp>
-#include <redgrid/values/encode.hpp>
 
 namespace redgrid {
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <utility>
 
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/values/bucket_core.hpp>
-#include <redgrid/values/encode.hpp>
 
 namespace redgrid {
 
