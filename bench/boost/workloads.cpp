@@ -144,11 +144,8 @@ void counter(Run& run) {
 }
 
 const Workloads workloads{
-    {"scored.async", scored},
-    {"counter.async", counter},
-    {"map.get.async", map_get},
-    {"map.put.async", map_put},
-    {"queue.async", queue},
+    {"scored.async", scored},   {"counter.async", counter}, {"map.get.async", map_get},
+    {"map.put.async", map_put}, {"queue.async", queue},
 };
 
 }  // namespace

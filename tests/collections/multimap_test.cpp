@@ -106,6 +106,14 @@ TYPED_TEST(Multimaps, TakeAndIterateManyKeysAndManyValues) {
   EXPECT_TRUE(this->stored_keys().empty());
 }
 
+TYPED_TEST(Multimaps, ValuesThatOutliveTheIndexDoNotComeBack) {
+  const auto& map = this->subject;
+  map.put(1, 1);
+  ASSERT_EQ(this->client.command("UNLINK", this->key(map.name())).integer(), 1);
+  map.put(1, 2);
+  EXPECT_EQ(map.size(), 1);
+}
+
 TYPED_TEST(Multimaps, ExpiryRenamingAndDeletionCoverTheValues) {
   const auto& map = this->subject;
   const auto expiring = [&] {

@@ -1,5 +1,7 @@
 #include <atomic>
 
+#include <redgrid/collections/multimap.hpp>
+
 #include "support.hpp"
 
 namespace redgrid::test {
@@ -50,6 +52,16 @@ TEST_F(Migration, T2_AskIsFollowedWithoutChangingTheSlotMap) {
   EXPECT_TRUE(guard.unlock());
   EXPECT_FALSE(lock.is_locked());
   EXPECT_EQ(errors_of(target, "MOVED"), 0);
+}
+
+TEST_F(Migration, AMultimapKeepsItsValues) {
+  const RSetMultimap<int, int> map(connect(), name);
+  for (const int key : {1, 2, 3}) map.put(key, 1);
+  begin();
+  EXPECT_EQ(map.replace_values(1, {2, 3}).size(), 1);
+  EXPECT_EQ(map.fast_remove_all({2, 2, 3}), 2);
+  finish();
+  EXPECT_EQ(map.size(), 2);
 }
 
 TEST_F(Migration, T2_TryAgainIsRetried) {

@@ -115,6 +115,9 @@ TEST_F(Atomic, DoubleIsFiniteAndStoredWithoutAnExponent) {
   number.set(-std::numeric_limits<double>::denorm_min());
   EXPECT_EQ(number.get(), -std::numeric_limits<double>::denorm_min());
   EXPECT_FAILS(Errc::invalid_argument, number.set(std::numeric_limits<double>::infinity()));
+  number.set(1.7e308);
+  EXPECT_FAILS(Errc::invalid_argument, number.add_and_get(1.7e308));
+  EXPECT_EQ(number.get(), 1.7e308);
 }
 
 class IdGenerator : public ObjectTest {
