@@ -12,17 +12,21 @@ function map_cache.open(keys, first, publish)
   return {
     hash = keys[first], timeouts = keys[first + 1], idles = keys[first + 2], uses = keys[first + 3],
     max_size = max_size > 0 and max_size, by_count = options[2] == 'LFU', heard = options[3],
-    publish = publish, now = server_time(),
+    options = keys[first + 4], publish = publish, now = server_time(),
   }
 end
 
 -- Drops what the indexes say of a hash that is gone, and returns whether it is.
 -- Call it once before putting entries.
-function map_cache.tidy(cache)
+function map_cache.tidy(cache, sweeping)
   if redis.call('hlen', cache.hash) > 0 then
     return false
   end
   redis.call('unlink', cache.timeouts, cache.idles, cache.uses)
+  -- The new hash will have no expiry, and its settings must last as long.
+  if not sweeping then
+    redis.call('persist', cache.options)
+  end
   return true
 end
 
@@ -47,7 +51,8 @@ function map_cache.announce(cache, event, key, value, old)
     -- A channel is named like a side key.
     cache[event] = cache[event] or
       string.gsub(cache.timeouts, 'redisson__timeout__set', 'redisson_map_cache_' .. event, 1)
-    redis.call(cache.publish, cache[event], blob(key) .. blob(value) .. (old and blob(old) or ''))
+    -- Scripts do not roll back, so an ACL that forbids the channel must not stop one midway.
+    redis.pcall(cache.publish, cache[event], blob(key) .. blob(value) .. (old and blob(old) or ''))
   end
 end
 
@@ -130,8 +135,9 @@ end
 
 -- Deletes up to `limit` expired entries, and returns whether there were any.
 function map_cache.reap(cache, limit)
-  return map_cache.drop(cache, 'expired', due_members(cache.timeouts, cache.now, limit)) > 0 or
-         map_cache.drop(cache, 'expired', due_members(cache.idles, cache.now, limit)) > 0
+  local count = map_cache.drop(cache, 'expired', due_members(cache.timeouts, cache.now, limit))
+  local idle = due_members(cache.idles, cache.now, limit - count)
+  return count + map_cache.drop(cache, 'expired', idle) > 0
 end
 
 -- The least used key other than `spared`.

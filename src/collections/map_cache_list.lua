@@ -1,7 +1,8 @@
 --# include collections/map_cache_lib.lua
 
 -- Lists live entries, which restarts their idle times. KEYS: the cache's.
--- ARGV: entries, keys or values; or scan, a cursor and a count; or find and a value.
+-- ARGV: entries, keys or values; or scan, a cursor and a count; or find and a value; or peek,
+-- which lists entries and changes nothing.
 local cache, mode = map_cache.open(KEYS, 1), ARGV[1]
 
 local function live_part(stored)
@@ -9,7 +10,7 @@ local function live_part(stored)
   for i = 1, #stored, 2 do
     local value, idle = map_cache.live(cache, stored[i], stored[i + 1])
     if value and (mode ~= 'find' or value == ARGV[2]) then
-      map_cache.keep_awake(cache, stored[i], idle)
+      map_cache.keep_awake(cache, stored[i], mode == 'peek' and 0 or idle)
       if mode ~= 'values' then
         words[#words + 1] = stored[i]
       end

@@ -2,6 +2,12 @@
 
 -- Sets entries. KEYS: the cache's. ARGV: the publish command, ttl, idle, then keys and values.
 local cache, ttl, idle = map_cache.open(KEYS, 1, ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
+-- A bulk write sweeps in proportion, or a run of them would outpace the sweeper.
+for _ = 1, (#ARGV - 3) / SLICE do
+  if not map_cache.reap(cache, SLICE) then
+    break
+  end
+end
 map_cache.tidy(cache)
 
 -- Events and a size bound depend on what was there before; without them, writes go in bulk.

@@ -2,10 +2,9 @@
 
 -- One slice of a sweep: see sweeper.hpp. KEYS: the cache's. ARGV[1]: the publish command.
 local cache = map_cache.open(KEYS, 1, ARGV[1])
-if not map_cache.reap(cache, SLICE) then
-  map_cache.trim(cache, SLICE / 10)
-end
-if map_cache.tidy(cache) then
+map_cache.reap(cache, SLICE)
+map_cache.trim(cache, SLICE / 10)
+if map_cache.tidy(cache, true) then
   return false
 end
 local wait =

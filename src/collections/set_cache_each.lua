@@ -11,4 +11,10 @@ for i = 6, #ARGV do
   flags[i - 5] = apply(cache, ARGV[i], ttl) and 1 or 0
   count = count + flags[i - 5]
 end
+-- A bulk write sweeps in proportion, or a run of them would outpace the sweeper.
+for _ = 1, ttl > 0 and 2 * count / SLICE or 0 do
+  if not set_cache.reap(cache) then
+    break
+  end
+end
 return ARGV[4] == 'count' and count or flags

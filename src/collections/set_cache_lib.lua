@@ -23,9 +23,18 @@ function set_cache.add(cache, member, ttl)
   local live, stored = set_cache.deadline(cache, member)
   redis.call('zadd', cache.key, ttl > 0 and cache.now + ttl or NEVER - cache.now, member)
   if stored and not live then
-    redis.call(cache.publish, cache.channel, blob(member))
+    redis.pcall(cache.publish, cache.channel, blob(member))
   end
   return not live
+end
+
+-- Deletes up to SLICE expired members, and returns whether there were any.
+function set_cache.reap(cache)
+  local expired = due_members(cache.key, cache.now, SLICE)
+  for _, member in ipairs(expired) do
+    redis.pcall(cache.publish, cache.channel, blob(member))
+  end
+  return #expired > 0 and redis.call('zremrangebyrank', cache.key, 0, #expired - 1) > 0
 end
 
 -- Adds a member unless it is live. Returns whether it did.

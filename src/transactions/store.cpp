@@ -52,7 +52,7 @@ constexpr Store local_cached_map_store{
 constexpr Store map_cache_store{
     .name = "map_cache",
     .size = call_of<map_cache::size>,
-    .list = [](const Scope& cache) { return map_cache::list(cache, "entries"); },
+    .list = [](const Scope& cache) { return map_cache::list(cache, "peek"); },
     .frame =
         [](const Target& cache, Writes, StepBuilder& call) {
           for (const std::string& key : map_cache::kind.side_keys(cache)) call.key(key);

@@ -91,6 +91,8 @@ void Cache::land(const Fetch& fetch, const Reply* reply) {
     if (reply == nullptr) continue;
 
     const Milliseconds left(reply->elements().back().integer());
+    // Java announces no expiry, and the copies made before it have no deadline.
+    if (left >= 0ms && map_expires_ == never) store_.clear();
     map_expires_ = left < 0ms ? never : fetch.began + Duration(left).nanoseconds();
     if ((*reply)[i].is_text()) store_.put(hash, key, (*reply)[i].text(), *map_expires_);
   }

@@ -6,7 +6,7 @@
 namespace redgrid::detail::local_cache {
 
 void OwnWrites::add(const Hash& hash, std::uint64_t id, Write write) {
-  if (writes_.size() > prune_at_) prune(State::settled);
+  if (writes_.size() > prune_at_ || Clock::now() >= prune_by_) prune(State::settled);
   writes_.insert_or_assign({hash, id}, std::move(write));
 }
 
@@ -26,6 +26,7 @@ OwnWrites::State OwnWrites::state_of(const Hash& hash) {
 void OwnWrites::prune(State state) {
   std::erase_if(writes_, [state](const auto& entry) { return state_of(entry.second) <= state; });
   prune_at_ = 2 * writes_.size();
+  prune_by_ = Clock::now() + 1s;
 }
 
 OwnWrites::State OwnWrites::state_of(const Write& write) {

@@ -41,6 +41,7 @@ class OwnWrites {
 
   std::map<std::pair<Hash, std::uint64_t>, Write> writes_;
   std::size_t prune_at_ = 0;
+  Instant prune_by_{};
 };
 
 }  // namespace redgrid::detail::local_cache
