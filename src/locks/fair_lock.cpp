@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
@@ -43,10 +44,12 @@ Milliseconds patience_of(const Config& config) {
 
 // The owner id of this thread's last hold, if no command that names it can still arrive. Using it
 // again finds its channel still subscribed.
-thread_local std::string spent_owner;
+// An array, because a static object may take a lock after thread-locals are destroyed.
+thread_local std::array<char, 64> spent_owner{};
 
 std::string next_owner(Engine& engine) {
-  return spent_owner.starts_with(engine.id) ? std::exchange(spent_owner, {}) : engine.unique_id();
+  if (!std::string_view(spent_owner.data()).starts_with(engine.id)) return engine.unique_id();
+  return std::exchange(spent_owner, {}).data();
 }
 
 /// A place in the queue and then the hold.
@@ -97,7 +100,8 @@ class FairHold final : public Hold {
       const Reply& freed = co_await flow.send_to_the_end(pending);
       if (!copy_at_large_ && !pending.call().resent() && never_checked()) {
         known_to_server_ = false;
-        spent_owner = owner_;
+        spent_owner = {};
+        owner_.copy(spent_owner.data(), spent_owner.size() - 1);
       }
       // A resend finds the lock gone if the first copy freed it.
       co_return freed.integer() == 1 || pending.call().resent();

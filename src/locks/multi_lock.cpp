@@ -8,6 +8,7 @@
 #include "coordination/wait_loop.hpp"
 #include "locks/group_hold.hpp"
 #include "locks/lock_parts.hpp"
+#include "locks/read_write_sides.hpp"
 
 namespace redgrid::detail::lock_group {
 namespace {
@@ -22,7 +23,9 @@ void refuse_waiting_for_own_thread(const Scope& scope) {
   std::size_t within_reach = group.members.size();
   for (const Group::Member& member : group.members) {
     const ThreadHold* own = find_thread_hold(*member.scope.target);
-    if (own != nullptr && own->hold->held() && --within_reach < group.quorum) {
+    const bool blocked =
+        (own != nullptr && own->hold->held()) || rwlock::blocks_itself(member.scope);
+    if (blocked && --within_reach < group.quorum) {
       throw scope.error(
           Errc::would_deadlock,
           "this thread holds " + member.scope.target->describe() + "; unlock it first");

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <redgrid/locks/read_write_lock.hpp>
 
 #include "coordination/thread_holds.hpp"
 #include "locks/lock_parts.hpp"
+#include "locks/read_write_sides.hpp"
 #include "locks/rwlock_force.lua.hpp"
 #include "locks/rwlock_is_locked.lua.hpp"
 #include "locks/rwlock_renew_read.lua.hpp"
@@ -165,12 +167,21 @@ std::string_view side_of(const Scope& scope) {
 
 template <bool BothSides>
 Task<bool> force_open(Flow& flow) {
+  // Or the calling thread could enter again what it no longer has.
+  std::vector<std::shared_ptr<Hold>> own_holds;
+  for (const Kind* kind : {&read_kind, &write_kind}) {
+    Target side = flow.target();
+    side.kind = kind;
+    if (const ThreadHold* own = find_thread_hold(side)) own_holds.push_back(own->hold);
+  }
   const PendingCall pending = CallBuilder(flow.scope(), force)
                                   .arg(channel_of(flow.target()).name)
                                   .arg(side_of<BothSides>(flow.scope()))
                                   .build();
   const Reply& opened = co_await flow.send(pending);
-  co_return opened.integer() != 0;
+  if (opened.integer() == 0) co_return false;
+  for (const auto& hold : own_holds) hold->lose();
+  co_return true;
 }
 
 template <bool BothSides>
@@ -188,6 +199,11 @@ constexpr LockProtocol protocol_for{
 
 constexpr LockProtocol side_protocol = protocol_for<false>;
 constexpr LockProtocol whole_protocol = protocol_for<true>;
+
+bool blocks_itself(const Scope& scope) {
+  const Kind* kind = scope.target->kind;
+  return (kind == &read_kind || kind == &write_kind) && opposite_hold(scope) != nullptr;
+}
 
 Scope read_side(const Scope& scope) {
   return {make_scope(engine_of(scope), read_kind, scope.target->key).target, scope.timeout};

@@ -124,7 +124,7 @@ local answers = {}
 for a = 5, #ARGV, 4 do
   local step, owner = ARGV[a], ARGV[a + 1]
   local takes = step == 'read' or step == 'write'
-  if takes and unsettled then
+  if takes and unsettled and (step == 'write' or mode ~= 'read') then
     settle()
   end
   local outcome = takes and (holds(owner) or buried(owner) and lock)

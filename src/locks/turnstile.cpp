@@ -110,7 +110,7 @@ class Turnstiles final : public Service {
           call(*entrant);
           change.wake(*entrant);
         }
-        if (entrant->share_ == Entrant::everything) return;
+        if (entrant->share_ == Entrant::everything && entrant == entrants.front()) return;
       }
     }
   };

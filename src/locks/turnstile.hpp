@@ -24,7 +24,7 @@ struct Admission {
 /// until an answer shows room for them, and so ask together, in one command.
 class Entrant {
  public:
-  /// The share that leaves no room. Nobody overtakes an entrant that wants it.
+  /// The share that leaves no room. Nobody overtakes an entrant that wants it and is first.
   static constexpr std::int64_t everything = std::int64_t{1} << 32U;
 
   Entrant(Flow& flow, Instant deadline, Channel (*channel)(const Target&), std::int64_t share);

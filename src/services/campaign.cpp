@@ -56,13 +56,16 @@ class Terms {
   void serve(const std::stop_token& resigned) {
     Engine& engine = engine_of(scope_);
     bid_.options.wait = Duration::forever();
-    bid_.stop = resigned;
     const auto over = [&] { return resigned.stop_requested() || engine.stopping(); };
     while (!over()) {
+      std::stop_source term_over;
+      const std::stop_callback on_resigning(resigned, [&] { term_over.request_stop(); });
+      bid_.stop = term_over.get_token();
       try {
         const Report report = view::Blocking().deliver(
             run(
-                scope_, bid_, [this](const Leadership& term) { hold_office(term); },
+                scope_, bid_,
+                [this, term_over](const Leadership& term) { hold_office(term, term_over); },
                 Form::detailed),
             decode::itself);
         if (report.error) std::rethrow_exception(report.error);
@@ -75,7 +78,7 @@ class Terms {
     }
   }
 
-  void hold_office(const Leadership& term) {
+  void hold_office(const Leadership& term, const std::stop_source& term_over) {
     set_present(term);
     std::exception_ptr failure;
     try {
@@ -83,6 +86,7 @@ class Terms {
       sleep_until(never, term.stop_token());
     } catch (...) {
       failure = std::current_exception();
+      term_over.request_stop();  // `on_revoked` may wait for work that watches the token
     }
     set_present(std::nullopt);
     if (on_revoked_) on_revoked_(term);

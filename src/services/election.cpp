@@ -67,6 +67,7 @@ std::exception_ptr act(Job& job, const std::shared_ptr<Hold>& seat) {
     (*job.action)(Leadership(seat, job.halt.get_token()));
     return nullptr;
   } catch (...) {
+    halt();  // whatever the action has started must not outlive the seat
     return std::current_exception();
   }
 }

@@ -87,7 +87,9 @@ local function free(k, owner, least, channel)
   if seat and seat.since + least > now then
     seat.ends = seat.since + least
     store(election, owner .. finished, seat)
-    outlast(election, seat.ends)
+    local alone = redis.call('hlen', election) == 1
+    local set_expiry = alone and expire or outlast
+    set_expiry(election, seat.ends)
   end
   redis.pcall(ARGV[1], channel, '0')
   return 1

@@ -215,6 +215,13 @@ TEST_F(MapCache, LruEvictsTheLeastRecentlyUsed) {
   EXPECT_EQ(removed.first(1), Lines{"b 2"});
 }
 
+TEST_F(MapCache, ARefilledCacheKeepsItsBound) {
+  cache.set_max_size(2);
+  EXPECT_FALSE(cache.expire(Ttl{1h}));
+  cache.fast_put("a", 1);
+  EXPECT_EQ(raw({"PTTL", "{" + key("cache") + "}:redisson_options"}).integer(), -1);
+}
+
 TEST_F(MapCache, LfuEvictsTheLeastUsedButNotTheNewcomer) {
   cache.set_max_size(2, EvictionMode::lfu);
   cache.put_all({{"a", 1}, {"b", 2}});

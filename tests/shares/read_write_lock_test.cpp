@@ -39,6 +39,13 @@ TEST_F(ReadWriteLock, ReadersShareAndAWriterExcludes) {
   EXPECT_TRUE(stored_keys().empty());
 }
 
+TEST_F(ReadWriteLock, AThreadThatForcesItOpenCannotEnterAgain) {
+  ours.lock();
+  EXPECT_TRUE(ours.force_unlock());
+  const LockGuard rival = theirs.async().write_lock().acquire().get();
+  EXPECT_FALSE(ours.try_lock());
+}
+
 TEST_F(ReadWriteLock, EachSideIsReentrantAndOnlyItsHolderUnlocksIt) {
   ours.lock_shared();
   ours.read_lock().lock();
