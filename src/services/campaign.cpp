@@ -61,26 +61,27 @@ class Terms {
       std::stop_source term_over;
       const std::stop_callback on_resigning(resigned, [&] { term_over.request_stop(); });
       bid_.stop = term_over.get_token();
+      std::exception_ptr failure;
       try {
         const Report report = view::Blocking().deliver(
             run(
                 scope_, bid_,
-                [this, term_over](const Leadership& term) { hold_office(term, term_over); },
+                [&](const Leadership& term) { hold_office(term, term_over, failure); },
                 Form::detailed),
             decode::itself);
         if (report.error) std::rethrow_exception(report.error);
       } catch (...) {
         if (over()) return;
-        const Error error = current_error();
+        const Error error = failure ? as_error(failure) : current_error();
         engine.log(LogLevel::warning, scope_.error(error.errc(), error.what()).what());
         sleep_until(deadline_after(engine.config.recheck_interval), resigned);
       }
     }
   }
 
-  void hold_office(const Leadership& term, const std::stop_source& term_over) {
+  void hold_office(const Leadership& term, const std::stop_source& term_over,
+                   std::exception_ptr& failure) {
     set_present(term);
-    std::exception_ptr failure;
     try {
       if (on_elected_) on_elected_(term);
       sleep_until(never, term.stop_token());
