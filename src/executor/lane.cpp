@@ -109,7 +109,7 @@ void Lane::schedule_at_uncorking(std::unique_lock<std::mutex>& lock) {
 // If nearly all the blocked threads wait for one write, client and server would take turns at
 // being idle. Half of them go now and half with its reply, and from then on they alternate.
 std::size_t Lane::calls_to_take() const {
-  constexpr std::size_t worth_halving = 24;
+  constexpr std::size_t worth_halving = 12;
   const std::size_t calls = inbox_.size();
   const std::size_t callers = router_.blocked_callers();
   const bool in_step = calls >= worth_halving && calls <= callers && 4 * calls > 3 * callers;

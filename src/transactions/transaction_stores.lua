@@ -7,11 +7,19 @@
 --   guarded                        whether a write could fail on an entry that `get` fails on
 --   channel, announce()            where, and how, it tells of its writes
 --# include collections/local_cache/local_announce.lua
+local stores, caches = {}, nil
+
+-- On demand, because defining their functions takes as long as a small commit.
+local function cache_libraries()
+  if not caches then
 --# include collections/map_cache_lib.lua
 --# include collections/set_cache_lib.lua
-local stores = {}
+    caches = { map_cache, set_cache }
+  end
+  return unpack(caches)
+end
 
-function stores.map(name)
+local function new_map(name)
   return {
     types = { [name] = 'hash' },
     get = function(key) return redis.call('hget', name, key) end,
@@ -20,8 +28,14 @@ function stores.map(name)
   }
 end
 
+local maps = {}
+function stores.map(name)
+  maps[name] = maps[name] or new_map(name)
+  return maps[name]
+end
+
 function stores.local_cached_map(name)
-  local map = stores.map(name)
+  local map = new_map(name)
   map.channel = next_arg()
   local message, logged = next_arg(), next_arg()
   local log = logged ~= '' and next_key()
@@ -53,6 +67,7 @@ function stores.bucket(name)
 end
 
 function stores.map_cache(name)
+  local map_cache = cache_libraries()
   local keys = { name, next_key(), next_key(), next_key(), next_key() }
   local cache, tidied
   -- Not while parsing, where an error would fail every step.
@@ -80,6 +95,7 @@ function stores.map_cache(name)
 end
 
 function stores.set_cache(name)
+  local _, set_cache = cache_libraries()
   local cache = set_cache.open(name, publish, next_arg())
   return {
     types = { [name] = 'zset' },
