@@ -16,6 +16,13 @@ namespace {
 constexpr std::size_t part_bytes = std::size_t{16} * 1024;
 // Calls stop waiting for a reply that is this late.
 constexpr auto longest_gathering = 2ms;
+// From this many blocked threads on, two smaller writes that overlap beat one.
+constexpr std::size_t worth_halving = 12;
+
+// Whether a good share of the blocked threads has gathered, and all the others await replies.
+bool all_gathered(std::size_t gathered, std::size_t under_way, std::size_t callers) {
+  return callers >= worth_halving && 3 * gathered >= callers && gathered + under_way == callers;
+}
 
 constexpr Command ping{.name = "PING", .route = Route::pinned, .own_keys = true};
 
@@ -64,7 +71,8 @@ void Lane::admit(const auto& calls) {
   if (scheduled_) return;
   if (Cork::active()) {
     schedule_at_uncorking(lock);
-  } else if (!gathering_ || inbox_bytes_ >= part_bytes) {
+  } else if (!gathering_ || inbox_bytes_ >= part_bytes ||
+             all_gathered(inbox_.size(), calls_, router_.blocked_callers())) {
     schedule(lock);
   }
 }
@@ -109,7 +117,6 @@ void Lane::schedule_at_uncorking(std::unique_lock<std::mutex>& lock) {
 // If nearly all the blocked threads wait for one write, client and server would take turns at
 // being idle. Half of them go now and half with its reply, and from then on they alternate.
 std::size_t Lane::calls_to_take() const {
-  constexpr std::size_t worth_halving = 12;
   const std::size_t calls = inbox_.size();
   const std::size_t callers = router_.blocked_callers();
   const bool in_step = calls >= worth_halving && calls <= callers && 4 * calls > 3 * callers;
