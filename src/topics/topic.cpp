@@ -91,7 +91,7 @@ class TopicFeed final : public Feed, Subscriber::Listener {
   void on_failed(const Error& cause) override {
     // A connection that broke under the command is worth another attempt.
     if (state_ != State::opening || cause.errc() == Errc::outcome_unknown) return;
-    failure_ = cause;
+    failure_.emplace(cause.errc(), cause.what());  // a copy would share its text across threads
     end_opening(State::failed);
   }
 
