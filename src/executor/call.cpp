@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "connection/resp.hpp"
+#include "executor/argument_limit.hpp"
 #include "executor/executor.hpp"
 #include "executor/server_error.hpp"
 
@@ -37,10 +38,10 @@ void Call::cancel() { give_up(Errc::cancelled, "cancelled"); }
 void Call::add(Part part, std::string_view word) {
   auto index = static_cast<std::size_t>(part);
   if (word.size() > max_word_bytes || bytes_.size() + word.size() > max_call_bytes ||
-      parts_.at(index).count == max_words) {
+      (parts_.at(index).count == max_words && !engine().service<ArgumentLimit>().lifted())) {
     throw scope().error(Errc::invalid_argument,
-                        "the call is too large: the limits are 512 MB a value, 1,000 MB and a "
-                        "million arguments a call");
+                        "the call is too large: the limits are 512 MB a value, 1,000 MB a "
+                        "call, and a million arguments until the server is known to be Redis 7");
   }
   resp::bulk(bytes_, word);
   ++parts_[index].count;

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "executor/argument_limit.hpp"
+
 namespace redgrid::detail {
 
 Node::Node(Engine& engine, Router& router, std::optional<Endpoint> endpoint,
@@ -33,6 +35,7 @@ void Node::on_main_ready(const ServerInfo& server) {
       (mode == Mode::sentinel || mode == Mode::replicated)) {
     throw Error(Errc::unreachable, "it is no longer the master");
   }
+  engine_.service<ArgumentLimit>().note(server.major_version);
   if (std::exchange(outage_logged_, false)) {
     engine_.log(LogLevel::info, "connected to " + endpoint_->address.to_string());
   }

@@ -22,12 +22,16 @@ class Sweeper : public ::testing::Test {
 };
 
 TEST_F(Sweeper, M4DroppedMapsAreSweptWithTheirIndexesAndForgotten) {
-  for (int i = 0; i < 3000; ++i) {
-    const Cache cache(client, "cache" + std::to_string(i));
-    cache.fast_put(1, 1, Ttl{1ms}, MaxIdle{1h});
-    if (i % 2 == 0) cache.del();
+  for (int first = 0; first < 100'000; first += 500) {
+    Future<void> last;
+    for (int i = first; i < first + 500; ++i) {
+      const auto cache = Cache(client, "cache" + std::to_string(i)).with_timeout(1min).async();
+      last = cache.fast_put(1, 1, Ttl{1ms}, MaxIdle{1h});
+      if (i % 2 == 0) cache.del();
+    }
+    last.get();
   }
-  EXPECT_TRUE(server_empties());
+  EXPECT_TRUE(eventually([&] { return server.command({"DBSIZE"}).integer() == 0; }, 2min));
 
   const auto no_more_sweeps = [&] {
     const std::string before = server.info("cmdstat_time");

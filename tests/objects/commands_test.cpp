@@ -51,11 +51,16 @@ TEST_F(RawCommands, RefuseWhatWouldChangeTheSharedConnection) {
   }
 }
 
-TEST_F(RawCommands, RefuseACallThatTheServerWouldHangUpOn) {
-  Strings words(1'000'001);
+TEST_F(RawCommands, HaveAsManyArgumentsAsTheServerAllows) {
+  Strings words(1'100'002);
   words[0] = "RPUSH";
   words[1] = k;
-  EXPECT_FAILS(Errc::invalid_argument, client.command(words));
+  const bool before_redis_7 = client.eval(Script("return redis.REDIS_VERSION"), {k}).is_nil();
+  if (before_redis_7) {
+    EXPECT_FAILS(Errc::invalid_argument, client.command(words));
+  } else {
+    EXPECT_EQ(client.with_timeout(patience).command(words).integer(), 1'100'000);
+  }
 }
 
 TEST_F(RawCommands, ABlockingOneHoldsUpNoOther) {
