@@ -41,7 +41,7 @@ function map_cache.unpack(stored)
     idle, size = struct.unpack('<dL', stored)
   end
   if size ~= #stored - 16 then
-    error({err = 'WRONGTYPE the hash is no map cache'})
+    error('WRONGTYPE the hash is no map cache', 0) -- Redis 6.2 cannot report a table
   end
   return string.sub(stored, 17), idle
 end
