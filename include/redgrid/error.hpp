@@ -26,7 +26,7 @@ enum class Errc {
   invalid_argument,   ///< An argument is out of range.
   invalid_config,     ///< A setting is malformed, unknown or unsupported.
   not_configured,     ///< The object must be set up first.
-  not_replicated,     ///< Too few replicas acknowledged a grant, which has been undone.
+  not_replicated,     ///< Too few replicas acknowledged: a grant is undone, a commit stands.
   lock_lost,          ///< A hold ended before the work that relied on it.
   conflict,           ///< What was read has changed since, and nothing was written.
   remote_error,       ///< Work that ran in another process failed.
