@@ -4,6 +4,7 @@
 -- Answers each with the permits left, or if refused with {permits left, milliseconds to wait}.
 -- A log entry is a length byte, an id and a count, scored by its time.
 --# include locks/limiter_setup.lua
+--# include locks/server_time.lua
 local entry_format, page = 'Bc0I', 1000
 local first = ARGV[2] == '' and 3 or 6
 
@@ -21,8 +22,7 @@ if settings[3] == '1' then
   value_key, log = KEYS[4], KEYS[5]
 end
 
-local clock = redis.call('time')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local now = server_time()
 
 local function permits_of(entry)
   local _, count = struct.unpack(entry_format, entry)

@@ -1,4 +1,5 @@
 -- Tells the caches of a local cached map about a write.
+--# include locks/server_time.lua
 
 -- Ask before writing: scripts do not roll back, and an unheard change leaves the caches stale.
 local function may_announce(publish, channel)
@@ -10,8 +11,7 @@ local not_allowed = { err = "NOPERM this user may not publish on the map's chann
 local function announce(publish, channel, message, log, logged)
   redis.call(publish, channel, message)
   if log then
-    local time = redis.call('time')
-    local now = time[1] * 1000 + math.floor(time[2] / 1000)
+    local now = server_time()
     for i = 9, #logged, 16 do
       redis.call('zadd', log, now, logged:sub(i, i + 15) .. ':' .. logged:sub(1, 8))
     end
