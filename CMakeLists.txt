@@ -14,6 +14,7 @@ include(RedgridWarnings)
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Cctz REQUIRED)
 find_package(Hiredis REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(OpenSSL REQUIRED)

@@ -14,6 +14,6 @@ configure_file(cmake/redgrid-config.cmake.in redgrid-config.cmake @ONLY)
 write_basic_package_version_file(redgrid-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/redgrid-config.cmake
               ${PROJECT_BINARY_DIR}/redgrid-config-version.cmake
-              cmake/FindHiredis.cmake
+              cmake/FindCctz.cmake cmake/FindHiredis.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)

@@ -40,5 +40,5 @@ if(TARGET yaml-cpp::yaml-cpp)  # its name from 0.8 on
 endif()
 target_link_libraries(redgrid
   PUBLIC Threads::Threads
-  PRIVATE Boost::headers Hiredis::Hiredis fmt::fmt OpenSSL::SSL ${yaml_cpp})
+  PRIVATE Boost::headers Cctz::Cctz Hiredis::Hiredis fmt::fmt OpenSSL::SSL ${yaml_cpp})
 redgrid_warnings(redgrid)

@@ -25,6 +25,7 @@
 #include <redgrid/locks/semaphore.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
 #include <redgrid/queues/queue.hpp>
+#include <redgrid/services/cron_schedule.hpp>
 #include <redgrid/services/leader_elector.hpp>
 #include <redgrid/services/strategic_election.hpp>
 #include <redgrid/topics/topic.hpp>

@@ -1,0 +1,1 @@
+redgrid_test(cron)
