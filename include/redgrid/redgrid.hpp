@@ -28,6 +28,9 @@
 #include <redgrid/services/cron_schedule.hpp>
 #include <redgrid/services/leader_elector.hpp>
 #include <redgrid/services/strategic_election.hpp>
+#include <redgrid/stream.hpp>
+#include <redgrid/topics/pattern_topic.hpp>
+#include <redgrid/topics/sharded_topic.hpp>
 #include <redgrid/topics/topic.hpp>
 #include <redgrid/transactions/transaction.hpp>
 #include <redgrid/values/atomic.hpp>

@@ -12,6 +12,13 @@ bool mentions(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+// In the words of Redis 6.2.
+bool lacks_sharded_channels(std::string_view reply) {
+  return reply.starts_with("ERR unknown command `SPUBLISH`") ||
+         reply.starts_with("ERR unknown command `ssubscribe`") ||
+         reply.starts_with("ERR Unknown subcommand or wrong number of arguments for 'SHARDNUMSUB'");
+}
+
 struct Refusal {
   std::string_view start;
   std::string_view wording;
@@ -53,6 +60,9 @@ Error interpret(std::string_view reply) {
   if (mentions(reply, "WRONGTYPE ")) {
     return {Errc::wrong_type,
             "the key holds another kind of object; use another name or delete it"};
+  }
+  if (lacks_sharded_channels(reply)) {
+    return {Errc::server_error, "sharded topics need Redis 7 or later; upgrade, or use RTopic"};
   }
   const std::string answer = "the server answered " + in_quotes(reply);
   if (reply.starts_with("NOPERM ") || mentions(reply, "user executing the script") ||

@@ -8,6 +8,7 @@
 #include <redgrid/values/keys.hpp>
 
 #include "coordination/flow.hpp"
+#include "core/glob.hpp"
 #include "core/slot.hpp"
 #include "core/target.hpp"
 #include "executor/executor.hpp"
@@ -60,15 +61,6 @@ Cursor cursor_after(const Scope& scope, Cursor cursor, const Reply& answer) {
     throw scope.error(Errc::protocol_error, "the scan's cursor is too large");
   }
   return {own.position == 0 ? start_of(master_after(scope, slot)) : start_of(slot) + own.position};
-}
-
-std::string escaped(std::string_view literal) {
-  std::string pattern;
-  for (const char each : literal) {
-    if (std::string_view("*?[]\\").find(each) != std::string_view::npos) pattern.push_back('\\');
-    pattern.push_back(each);
-  }
-  return pattern;
 }
 
 // Runs a command on a page of keys, one call a slot and all at once, and sums the answers.
@@ -160,7 +152,7 @@ PendingCall scan(const Scope& scope, std::string_view pattern, Cursor cursor, st
   return call_at(scope, slot, scan_server)
       .arg(std::to_string(cursor.position - start_of(slot)))
       .arg("MATCH")
-      .arg(escaped(prefix_of(scope)).append(pattern))
+      .arg(glob_escaped(prefix_of(scope)).append(pattern))
       .arg("COUNT")
       .arg(std::to_string(page_size(size)))
       .build();

@@ -25,6 +25,7 @@
 #include <redgrid/asio.hpp>
 #include <redgrid/locks/lock.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
+#include <redgrid/topics/topic.hpp>
 
 #include "support/collector.hpp"
 #include "support/failures.hpp"
@@ -333,6 +334,22 @@ TEST_F(Asio, ThenTakesAnAsioExecutor) {
       io.get_executor());
   EXPECT_EQ(io.run(), 1);
   client.shutdown();  // its thread may still be inside the executor, which must outlive that
+}
+
+Coroutine relay(RTopic<int, view::Async> topic, RBlockingQueue<int> queue, int& relayed) {
+  Stream<int> messages = co_await topic.stream()(use_awaitable);
+  Stream elements(queue);
+  const int element = co_await elements.next()(use_awaitable);
+  co_await topic.publish(element)(use_awaitable);
+  relayed = co_await messages.next()(use_awaitable);
+}
+
+TEST_F(Asio, AwaitsStreams) {
+  int relayed = 0;
+  queue.add(7);
+  spawn(relay(RTopic<int>(client, "topic").async(), queue, relayed));
+  io.run();
+  EXPECT_EQ(relayed, 7);
 }
 
 }  // namespace

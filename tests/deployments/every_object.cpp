@@ -56,6 +56,13 @@ void use_topic(const Client& client, const Client& other, const std::string& nam
   EXPECT_TRUE(eventually([&] { return heard == 5; }));
 }
 
+void use_sharded_topic(const Client& client, const Client& other, const std::string& name) {
+  if (RedisServer::major_version() < 7) return;
+  Stream messages = RShardedTopic<int>(other, name).stream();
+  ASSERT_EQ(RShardedTopic<int>(client, name).publish(5), 1);
+  EXPECT_EQ(messages.next().get(), 5);
+}
+
 void use_latch(const Client& client, const Client& other, const std::string& name) {
   const RCountDownLatch latch(client, name);
   EXPECT_TRUE(latch.try_set_count(1));
@@ -86,6 +93,7 @@ void use_every_object(Config config, const std::string& name) {
   use_lock(client, other, name + "-lock");
   use_queue(client, other, name + "-queue");
   use_topic(client, other, name + "-topic");
+  use_sharded_topic(client, other, name + "-sharded");
   use_latch(client, other, name + "-latch");
   use_limiter(client, name + "-limiter");
   EXPECT_TRUE(std::chrono::steady_clock::now() - start < 29s) << "a waiter was never woken";

@@ -1,0 +1,1 @@
+redgrid_test(topics test_support ON ${every_deployment})

@@ -1,0 +1,1 @@
+redgrid_test(topics_faults test_support)
