@@ -56,6 +56,7 @@ Error interpret(std::string_view reply) {
   const std::string rest(reply.substr(reply.find(' ') + 1));
   if (reply.starts_with("NOTCONFIGURED ")) return {Errc::not_configured, rest};
   if (reply.starts_with("NOTREPLICATED ")) return {Errc::not_replicated, rest};
+  if (reply.starts_with("QUEUEFULL ")) return {Errc::backlog_full, rest};
   if (reply.starts_with("BADARG ")) return {Errc::invalid_argument, rest};
   if (mentions(reply, "WRONGTYPE ")) {
     return {Errc::wrong_type,

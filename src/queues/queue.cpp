@@ -1,21 +1,126 @@
 #include <algorithm>
+#include <charconv>
 #include <ranges>
+
+#include <fmt/core.h>
 
 #include <redgrid/queues/queue_core.hpp>
 
 #include "executor/call.hpp"
 #include "executor/receipt.hpp"
+#include "queues/capacity.hpp"
 #include "queues/queue_move.lua.hpp"
 #include "queues/queue_pop.lua.hpp"
+#include "queues/queue_pop_last.lua.hpp"
 #include "queues/queue_restore.lua.hpp"
 
 namespace redgrid::detail::queue {
 namespace {
 
-constexpr Command push_back_to_head{
+constexpr Command push_back{
     .script = &lua::queue_restore, .effect = Effect::receipted, .merge = Merge::same_keys};
 
-void restore(const Scope& scope, Reply& popped) {
+CallBuilder begin_restore(const Scope& scope, std::string_view push) {
+  CallBuilder call(scope, push_back);
+  call.shared(push);
+  return call;
+}
+
+void restore_first(const Scope& scope, Reply& popped) {
+  restore(scope, popped, [](const Scope& list) {
+    return ring::is(list) ? ring::begin_restore(list) : begin_restore(list, "lpush");
+  });
+}
+
+void restore_last(const Scope& scope, Reply& popped) {
+  restore(scope, popped, [](const Scope& list) { return begin_restore(list, "rpush"); });
+}
+
+constexpr Command pop_many{
+    .script = &lua::queue_pop, .effect = Effect::receipted, .restore = restore_first};
+constexpr Command pop_many_last{
+    .script = &lua::queue_pop_last, .effect = Effect::receipted, .restore = restore_last};
+constexpr Command pop_one = one_each(pop_many);
+constexpr Command pop_one_last = one_each(pop_many_last);
+constexpr Command move_element{.script = &lua::queue_move, .effect = Effect::receipted};
+
+std::string_view side(QueueEnd end) { return end == QueueEnd::first ? "left" : "right"; }
+
+}  // namespace
+
+constexpr Kind kind{"RQueue"};
+constexpr Kind deque_kind{"RDeque"};
+
+constexpr Command add{.name = "RPUSH", .merge = Merge::same_keys};
+constexpr Command add_first{.name = "LPUSH", .merge = Merge::same_keys};
+constexpr Command add_if_exists{.name = "RPUSHX"};
+constexpr Command add_first_if_exists{.name = "LPUSHX"};
+constexpr Command peek{.name = "LINDEX", .effect = Effect::read};
+constexpr Command size{.name = "LLEN", .effect = Effect::read};
+constexpr Command range{.name = "LRANGE", .effect = Effect::read};
+constexpr Command position{.name = "LPOS", .effect = Effect::read};
+constexpr Command remove{.name = "LREM"};
+constexpr Command clear{.name = "UNLINK"};
+
+CallBuilder begin_add(const Scope& scope, Adding adding) {
+  if (bounded::is(scope)) return bounded::begin_offer(scope, adding);
+  if (ring::is(scope)) return ring::begin_add(scope);
+  return {scope, add};
+}
+
+CallBuilder begin_remove(const Scope& scope) {
+  if (bounded::is(scope)) return bounded::begin_remove(scope);
+  CallBuilder call(scope, remove);
+  call.arg(1);
+  return call;
+}
+
+PendingCall remove_everything(const Scope& scope) {
+  return (bounded::is(scope) ? bounded::begin_remove(scope) : CallBuilder(scope, clear)).build();
+}
+
+PendingCall poll(const Scope& scope) {
+  return bounded::is(scope) ? bounded::poll(scope) : CallBuilder(scope, pop_one).build();
+}
+
+PendingCall poll_last(const Scope& scope) { return CallBuilder(scope, pop_one_last).build(); }
+
+PendingCall poll_many(const Scope& scope, std::size_t limit, QueueEnd end) {
+  if (limit == 0) return CallBuilder(scope, pop_many).if_no_args(Reply()).build();
+  const auto most = static_cast<std::int64_t>(std::min<std::size_t>(limit, INT32_MAX));
+  if (bounded::is(scope)) return bounded::poll_many(scope, most);
+  CallBuilder call(scope, end == QueueEnd::first ? pop_many : pop_many_last);
+  return call.arg(most).arg("list").build();
+}
+
+PendingCall move(const Scope& scope, const Move& route) {
+  const bool counted = bounded::is(scope);
+  CallBuilder call =
+      counted ? bounded::begin_move(scope, route.destination) : CallBuilder(scope, move_element);
+  if (!counted) call.key(route.destination.target->key);
+  return call.arg(side(route.from)).arg(side(route.to)).build();
+}
+
+std::int64_t checked_capacity(const Scope& scope, std::size_t capacity) {
+  // Java reads it as an int.
+  if (capacity >= 1 && capacity <= INT32_MAX) return static_cast<std::int64_t>(capacity);
+  throw scope.error(Errc::invalid_argument,
+                    fmt::format("a capacity must be from 1 to {}, not {}", INT32_MAX, capacity));
+}
+
+std::size_t decode_capacity(const Reply& reply) {
+  std::int64_t number = reply.is_integer() ? reply.integer() : 0;
+  if (reply.is_text()) {
+    const char* end = reply.text().data() + reply.text().size();
+    const auto [stop, error] = std::from_chars(reply.text().data(), end, number);
+    if (error != std::errc() || stop != end) {
+      throw Error(Errc::wrong_type, "the key does not hold a capacity");
+    }
+  }
+  return static_cast<std::size_t>(std::max<std::int64_t>(number, 0));
+}
+
+void restore(const Scope& scope, Reply& popped, CallBuilder (*begin)(const Scope&)) {
   if (popped.is_nil()) return;
   std::span<const Reply> elements(&popped, 1);
   if (popped.is_list()) elements = popped.elements();
@@ -24,45 +129,10 @@ void restore(const Scope& scope, Reply& popped) {
   while (!elements.empty()) {
     const auto last = elements.last(std::min(part, elements.size()));
     elements = elements.first(elements.size() - last.size());
-    CallBuilder call(scope, push_back_to_head);
+    CallBuilder call = begin(scope);
     for (const Reply& element : std::views::reverse(last)) call.arg(element.text());
     send_chore(call.build(), Receipt::lifetime);
   }
-}
-
-constexpr Command pop_one{.script = &lua::queue_pop,
-                          .effect = Effect::receipted,
-                          .merge = Merge::same_keys,
-                          .split = Split::element,
-                          .takes_count = true,
-                          .restore = restore};
-constexpr Command pop_many{
-    .script = &lua::queue_pop, .effect = Effect::receipted, .restore = restore};
-constexpr Command move{.script = &lua::queue_move, .effect = Effect::receipted};
-
-}  // namespace
-
-constexpr Kind kind{"RQueue"};
-
-constexpr Command add{.name = "RPUSH", .merge = Merge::same_keys};
-constexpr Command peek{.name = "LINDEX", .effect = Effect::read};
-constexpr Command size{.name = "LLEN", .effect = Effect::read};
-constexpr Command range{.name = "LRANGE", .effect = Effect::read};
-constexpr Command position{.name = "LPOS", .effect = Effect::read};
-constexpr Command remove{.name = "LREM"};
-constexpr Command clear{.name = "UNLINK"};
-
-PendingCall poll(const Scope& scope) { return CallBuilder(scope, pop_one).build(); }
-
-PendingCall poll_many(const Scope& scope, std::size_t limit) {
-  CallBuilder call(scope, pop_many);
-  if (limit > 0)
-    call.arg(static_cast<std::int64_t>(std::min<std::size_t>(limit, INT32_MAX))).arg("list");
-  return call.if_no_args(Reply()).build();
-}
-
-PendingCall move_last(const Scope& scope, const Scope& destination) {
-  return CallBuilder(scope, move).key(destination.target->key).build();
 }
 
 }  // namespace redgrid::detail::queue

@@ -13,13 +13,13 @@ using Gate = CallbackGate<Function<void(Taken&)>>;
 // After an error that will probably recur, such as an element that cannot be decoded.
 constexpr auto pause = 1s;
 
-Task<std::monostate> pump(Flow& flow, std::shared_ptr<Gate> gate) {
+Task<std::monostate> pump(Flow& flow, std::shared_ptr<Gate> gate, Pop pop) {
   const std::vector<Scope> lists(1, flow.scope());
   while (!flow.interrupted()) {
     Taken taken;
     std::optional<Error> failure;
     try {
-      taken = co_await await_pop(flow, lists, poll, never);
+      taken = co_await await_pop(flow, lists, pop, never);
     } catch (const Error& error) {
       failure = error;
     }
@@ -39,10 +39,10 @@ Task<std::monostate> pump(Flow& flow, std::shared_ptr<Gate> gate) {
 
 class Consumer final : public Feed {
  public:
-  Consumer(const Scope& scope, std::shared_ptr<Gate> gate)
+  Consumer(const Scope& scope, std::shared_ptr<Gate> gate, Pop pop)
       : gate_(std::move(gate)),
-        pump_(make_flow<std::monostate>(scope, {},
-                                        [gate = gate_](Flow& flow) { return pump(flow, gate); })) {
+        pump_(make_flow<std::monostate>(
+            scope, {}, [gate = gate_, pop](Flow& flow) { return pump(flow, gate, pop); })) {
     pump_.start();
   }
 
@@ -66,15 +66,15 @@ class Consumer final : public Feed {
 }  // namespace
 
 Pending<std::unique_ptr<Feed>> consume(const Scope& scope, Function<void(Taken&)> consume,
-                                       ErrorHandler on_error) {
+                                       ErrorHandler on_error, Pop pop) {
   auto gate = hold_user_code(
       engine_of(scope), std::make_unique<Gate>(scope, std::move(consume), std::move(on_error)));
   return make_flow<std::unique_ptr<Feed>>(
-      scope, {}, [gate = std::move(gate)](Flow& flow) -> Task<std::unique_ptr<Feed>> {
+      scope, {}, [gate = std::move(gate), pop](Flow& flow) -> Task<std::unique_ptr<Feed>> {
         // Fails like any call if the server is away or the key is no list.
         const PendingCall probe = CallBuilder(flow.scope(), size).build();
         co_await flow.send(probe);
-        co_return std::make_unique<Consumer>(flow.scope(), gate);
+        co_return std::make_unique<Consumer>(flow.scope(), gate, pop);
       });
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <list>
+#include <optional>
 #include <utility>
 
 #include "coordination/wait_loop.hpp"
+#include "queues/capacity.hpp"
 #include "queues/queue_watch.hpp"
 
 namespace redgrid::detail::queue {
@@ -17,6 +19,9 @@ class Taker {
       : flow_(flow), make_pop_(std::move(make_pop)), loop_(flow, deadline) {
     for (Scope& list : lists) places_.emplace_back(flow, std::move(list));
   }
+
+  /// For a move, which answers 0 while its destination is full: where room is announced.
+  void expect_room_on(Channel channel) { room_ = std::move(channel); }
 
   Task<Taken> take() {
     try {
@@ -33,11 +38,17 @@ class Taker {
 
   Task<Attempt> operator()() {
     if (in_doubt_ && Clock::now() >= in_doubt_until_) co_return Attempt::done();
+    if (places_.empty()) places_.emplace_back(flow_, flow_.scope());
     for (auto& place : places_) {
       PendingCall pop = make_pop_(place.list());
       const bool rides = may_ride() && place.watch_then(pop, loop_.deadline());
       co_await hear_out(pop, rides);
       popped_before_ = true;
+      if (room_ && pop.value().is_integer()) {
+        places_.clear();  // or it would hold up those behind it
+        loop_.listen_on(*room_);
+        co_return Attempt::refused();
+      }
       if (!pop.value().is_nil()) {
         taken_.pop = std::move(pop);
         co_return Attempt::done();
@@ -124,20 +135,20 @@ class Taker {
   std::list<QueueWatches::Place> places_;
   WaitLoop loop_;
   Taken taken_;
+  std::optional<Channel> room_;
   bool popped_before_ = false;
   bool overtaken_ = false;
   std::shared_ptr<Receipt> in_doubt_;
   Instant in_doubt_until_;
 };
 
-Pending<Taken> wait_for_pop(std::vector<Scope> lists, MakePop make_pop, Duration wait,
-                            std::stop_token stop) {
-  Scope first = lists.front();
-  return make_flow<Taken>(std::move(first), std::move(stop),
-                          [lists = std::move(lists), make_pop = std::move(make_pop),
-                           deadline = deadline_after(wait)](Flow& flow) mutable {
-                            return await_pop(flow, std::move(lists), std::move(make_pop), deadline);
-                          });
+Task<Taken> await_move(Flow& flow, Move route, Instant deadline) {
+  const auto make_move = [&route](const Scope& source) { return move(source, route); };
+  Taker taker(flow, std::vector<Scope>(1, flow.scope()), make_move, deadline);
+  if (bounded::is(flow.scope())) {
+    taker.expect_room_on(bounded::channel_of(*route.destination.target));
+  }
+  co_return co_await taker.take();
 }
 
 }  // namespace
@@ -147,15 +158,20 @@ Task<Taken> await_pop(Flow& flow, std::vector<Scope> lists, MakePop make_pop, In
   co_return co_await taker.take();
 }
 
-Pending<Taken> take(std::vector<Scope> queues, Duration wait, std::stop_token stop) {
-  return wait_for_pop(std::move(queues), poll, wait, std::move(stop));
+Pending<Taken> take(std::vector<Scope> queues, Duration wait, std::stop_token stop, Pop pop) {
+  Scope first = queues.front();
+  return make_flow<Taken>(
+      std::move(first), std::move(stop),
+      [queues = std::move(queues), pop, deadline = deadline_after(wait)](Flow& flow) mutable {
+        return await_pop(flow, std::move(queues), pop, deadline);
+      });
 }
 
-Pending<Taken> move_last(const Scope& scope, const Scope& destination, Duration wait,
-                         std::stop_token stop) {
-  return wait_for_pop(
-      {scope}, [destination](const Scope& source) { return move_last(source, destination); }, wait,
-      std::move(stop));
+Pending<Taken> move(const Scope& scope, Move route, Duration wait, std::stop_token stop) {
+  return make_flow<Taken>(scope, std::move(stop),
+                          [route = std::move(route), deadline = deadline_after(wait)](Flow& flow) {
+                            return await_move(flow, route, deadline);
+                          });
 }
 
 }  // namespace redgrid::detail::queue

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/queues/queue.hpp>
 #include <redgrid/subscription.hpp>
 
@@ -33,25 +34,41 @@ class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T
 
  public:
   using Base::Base;
+  using RQueue<T, View>::offer;
   using RQueue<T, View>::poll;
   using RQueue<T, View>::poll_last_and_offer_first_to;
 
-  /// Java's name for `add` on a blocking queue.
-  Return<void> put(const T& element) const { return this->add(element); }
+  /// Adds at the tail, waiting for room if the queue is bounded. In a batch it is `add`.
+  Return<void> put(const T& element, [[maybe_unused]] std::stop_token stop = {}) const {
+    if constexpr (view::Immediate<View>) {
+      if (detail::bounded::is(this->scope())) {
+        return this->deliver(await_room(element, Duration::forever(), std::move(stop)),
+                             detail::decode::nothing);
+      }
+    }
+    return this->add(element);
+  }
+
+  /// Adds at the tail; false if the queue is bounded and has no room within `wait`.
+  [[nodiscard]] Return<bool> offer(const T& element, Duration wait, std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    if (!detail::bounded::is(this->scope())) return offer(element);
+    return this->deliver(await_room(element, wait, std::move(stop)), detail::decode::itself);
+  }
 
   /// Waits for the head, removes it and returns it.
   [[nodiscard]] Return<T> take(std::stop_token stop = {}) const
     requires view::Immediate<View>
   {
-    return this->deliver(detail::queue::take({this->scope()}, Duration::forever(), std::move(stop)),
-                         [decode = element()](Taken& taken) { return taken.claim(decode); });
+    return take_with(detail::queue::poll, std::move(stop));
   }
 
   /// Waits up to `wait` for the head.
   [[nodiscard]] Return<std::optional<T>> poll(Duration wait, std::stop_token stop = {}) const
     requires view::Immediate<View>
   {
-    return this->deliver(detail::queue::take({this->scope()}, wait, std::move(stop)), if_taken());
+    return poll_with(detail::queue::poll, wait, std::move(stop));
   }
 
   /// Waits up to `wait` for the head of this queue or of one of `others`, tried in that order.
@@ -59,13 +76,7 @@ class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T
       Duration wait, const std::vector<std::string>& others, std::stop_token stop = {}) const
     requires view::Immediate<View>
   {
-    std::vector<detail::Scope> queues{this->scope()};
-    for (const std::string& name : others) queues.push_back(this->scope().sibling(name));
-    return this->deliver(detail::queue::take(std::move(queues), wait, std::move(stop)),
-                         [decode = element()](Taken& taken) -> std::optional<QueueElement<T>> {
-                           if (!taken.pop) return std::nullopt;
-                           return {{std::string(taken.pop.scope().name()), taken.claim(decode)}};
-                         });
+    return poll_any_with(detail::queue::poll, wait, others, std::move(stop));
   }
 
   /// Waits up to `wait` to move the last element to the head of `destination`, and returns it.
@@ -73,10 +84,18 @@ class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T
                                                         std::stop_token stop = {}) const
     requires view::Immediate<View>
   {
-    const detail::Scope& scope = this->scope();
     return this->deliver(
-        detail::queue::move_last(scope, scope.sibling(destination), wait, std::move(stop)),
+        await_move(QueueEnd::last, destination, QueueEnd::first, wait, std::move(stop)),
         if_taken());
+  }
+  /// The same without a limit.
+  Return<T> take_last_and_offer_first_to(std::string_view destination,
+                                         std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    return this->deliver(await_move(QueueEnd::last, destination, QueueEnd::first,
+                                    Duration::forever(), std::move(stop)),
+                         taken_element());
   }
 
   /// Takes elements one at a time and passes each to `callback`, on the callback pool. An element
@@ -86,21 +105,68 @@ class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T
                                                            ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
+    return subscribe_with(detail::queue::poll, std::move(callback), std::move(on_error));
+  }
+
+ protected:
+  [[nodiscard]] auto take_with(detail::queue::Pop pop, std::stop_token stop) const {
+    return this->deliver(
+        detail::queue::take({this->scope()}, Duration::forever(), std::move(stop), pop),
+        taken_element());
+  }
+
+  [[nodiscard]] auto poll_with(detail::queue::Pop pop, Duration wait, std::stop_token stop) const {
+    return this->deliver(detail::queue::take({this->scope()}, wait, std::move(stop), pop),
+                         if_taken());
+  }
+
+  [[nodiscard]] auto poll_any_with(detail::queue::Pop pop, Duration wait,
+                                   const std::vector<std::string>& others,
+                                   std::stop_token stop) const {
+    std::vector<detail::Scope> queues{this->scope()};
+    for (const std::string& name : others) queues.push_back(this->scope().sibling(name));
+    return this->deliver(detail::queue::take(std::move(queues), wait, std::move(stop), pop),
+                         [decode = element()](Taken& taken) -> std::optional<QueueElement<T>> {
+                           if (!taken.pop) return std::nullopt;
+                           return {{std::string(taken.pop.scope().name()), taken.claim(decode)}};
+                         });
+  }
+
+  [[nodiscard]] auto await_move(QueueEnd from, std::string_view destination, QueueEnd to,
+                                Duration wait, std::stop_token stop) const {
+    const detail::Scope& scope = this->scope();
+    return detail::queue::move(scope, {from, scope.sibling(destination), to}, wait,
+                               std::move(stop));
+  }
+
+  template <class Callback>
+  [[nodiscard]] auto subscribe_with(detail::queue::Pop pop, Callback callback,
+                                    ErrorHandler on_error) const {
     auto consume = [decode = element(), callback = std::move(callback)](Taken& taken) mutable {
       callback(taken.claim(decode));
     };
     return this->deliver(
-        detail::queue::consume(this->scope(), std::move(consume), std::move(on_error)),
+        detail::queue::consume(this->scope(), std::move(consume), std::move(on_error), pop),
         detail::decode::subscription(this->scope()));
   }
-
- private:
-  [[nodiscard]] auto element() const { return detail::decode::Value<T>{this->coder()}; }
 
   [[nodiscard]] auto if_taken() const {
     return [decode = element()](Taken& taken) {
       return taken.pop ? std::optional<T>(taken.claim(decode)) : std::nullopt;
     };
+  }
+
+ private:
+  [[nodiscard]] auto element() const { return detail::decode::Value<T>{this->coder()}; }
+
+  [[nodiscard]] auto taken_element() const {
+    return [decode = element()](Taken& taken) { return taken.claim(decode); };
+  }
+
+  [[nodiscard]] auto await_room(const T& added, Duration wait, std::stop_token stop) const {
+    const detail::Scope& scope = this->scope();
+    return detail::bounded::offer(scope, detail::encode_for(scope, this->coder(), added), wait,
+                                  std::move(stop));
   }
 };
 

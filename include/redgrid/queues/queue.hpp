@@ -22,6 +22,7 @@ namespace redgrid {
 template <class T, class View = view::Blocking>
 class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> {
   using Base = detail::Viewable<RQueue, Object<View, Coder<T>>>;
+  using Adding = detail::queue::Adding;
 
  protected:
   template <class R>
@@ -37,16 +38,17 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
 
   /// Adds at the tail.
   Return<void> add(const T& element) const {
-    return this->deliver(with(detail::queue::add, element), detail::decode::nothing);
+    return this->deliver(begin_add(Adding::one).arg(coder(), element), detail::decode::nothing);
   }
-  /// Adds at the tail, and returns whether there was room, as in this queue there always is.
+  /// Adds at the tail, and returns whether there was room: only a bounded queue can lack it.
   Return<bool> offer(const T& element) const {
-    return this->deliver(with(detail::queue::add, element), detail::decode::flag);
+    return this->deliver(begin_add(Adding::one_if_room).arg(coder(), element),
+                         detail::decode::present);
   }
   /// Adds a range at the tail, in one step.
   template <class Range = std::initializer_list<T>>
   Return<void> add_all(Range&& elements) const {
-    return this->deliver(this->call(detail::queue::add).args(coder(), elements).if_no_args(Reply()),
+    return this->deliver(begin_add(Adding::all).args(coder(), elements).if_no_args(Reply()),
                          detail::decode::nothing);
   }
 
@@ -63,16 +65,13 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
   [[nodiscard]] Return<std::vector<T>> drain() const { return poll_many(SIZE_MAX); }
 
   /// Moves the last element to the head of the queue called `destination`, and returns it.
+  /// Empty if there is none, or if a bounded queue finds its destination full.
   Return<std::optional<T>> poll_last_and_offer_first_to(std::string_view destination) const {
-    return this->deliver(
-        detail::queue::move_last(this->scope(), this->scope().sibling(destination)),
-        optional_element());
+    return move_now(QueueEnd::last, destination, QueueEnd::first);
   }
 
   /// Returns the head, and leaves it there.
-  [[nodiscard]] Return<std::optional<T>> peek() const {
-    return this->deliver(this->call(detail::queue::peek).arg(0), optional_element());
-  }
+  [[nodiscard]] Return<std::optional<T>> peek() const { return peek_at(0); }
   /// Every element, head first.
   [[nodiscard]] Return<std::vector<T>> read_all() const {
     return this->deliver(this->call(detail::queue::range).arg(0).arg(-1),
@@ -93,12 +92,12 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
 
   /// Removes the first equal element; false if there is none.
   Return<bool> remove(const T& element) const {
-    return this->deliver(this->call(detail::queue::remove).arg(1).arg(coder(), element),
+    return this->deliver(detail::queue::begin_remove(this->scope()).arg(coder(), element),
                          detail::decode::flag);
   }
   /// Removes every element.
   Return<void> clear() const {
-    return this->deliver(this->call(detail::queue::clear), detail::decode::nothing);
+    return this->deliver(detail::queue::remove_everything(this->scope()), detail::decode::nothing);
   }
 
   /// One page of elements, by position: a scan skips as many as are polled meanwhile.
@@ -124,14 +123,29 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
 
  protected:
   [[nodiscard]] const Coder<T>& coder() const { return this->settings(); }
-
- private:
   [[nodiscard]] auto optional_element() const { return detail::decode::Optional<T>{coder()}; }
 
   [[nodiscard]] detail::CallBuilder with(const detail::Command& command, const T& element) const {
     auto call = this->call(command);
     call.arg(coder(), element);
     return call;
+  }
+
+  [[nodiscard]] auto peek_at(std::int64_t index) const {
+    return this->deliver(this->call(detail::queue::peek).arg(index), optional_element());
+  }
+
+  [[nodiscard]] auto move_now(QueueEnd from, std::string_view destination, QueueEnd to) const {
+    const detail::Scope& scope = this->scope();
+    return this->deliver(detail::queue::move(scope, {from, scope.sibling(destination), to}),
+                         [decode = optional_element()](Reply& moved) {
+                           return moved.is_text() ? decode(moved) : std::nullopt;
+                         });
+  }
+
+ private:
+  [[nodiscard]] detail::CallBuilder begin_add(Adding adding) const {
+    return detail::queue::begin_add(this->scope(), adding);
   }
 };
 

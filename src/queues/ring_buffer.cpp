@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "executor/command.hpp"
+#include "queues/capacity.hpp"
+#include "queues/ring_offer.lua.hpp"
+#include "queues/ring_resize.lua.hpp"
+#include "queues/ring_restore.lua.hpp"
+#include "queues/ring_room.lua.hpp"
+
+namespace redgrid::detail::ring {
+namespace {
+
+std::vector<std::string> side_keys(const Target& target) { return {capacity_key(target)}; }
+
+void add_capacity(const Target& target, CallBuilder& call) { call.key(capacity_key(target)); }
+
+constexpr Command add{.script = &lua::ring_offer, .merge = Merge::same_keys, .frame = add_capacity};
+constexpr Command push_back{.script = &lua::ring_restore,
+                            .effect = Effect::receipted,
+                            .merge = Merge::same_keys,
+                            .frame = add_capacity};
+constexpr Command resize{.script = &lua::ring_resize, .frame = add_capacity};
+constexpr Command get_room{
+    .script = &lua::ring_room, .effect = Effect::read, .frame = add_capacity};
+constexpr Command get_capacity{
+    .name = "GET", .effect = Effect::read, .own_keys = true, .frame = add_capacity};
+
+}  // namespace
+
+constexpr Kind kind{"RRingBuffer", side_keys};
+
+bool is(const Scope& scope) { return scope.target->kind == &kind; }
+
+std::string capacity_key(const Target& target) { return target.prefixed("redisson_rb"); }
+
+CallBuilder begin_add(const Scope& scope) { return {scope, add}; }
+CallBuilder begin_restore(const Scope& scope) { return {scope, push_back}; }
+
+PendingCall set_capacity(const Scope& scope, std::size_t capacity, bool replace) {
+  CallBuilder call(scope, resize);
+  return call.arg(queue::checked_capacity(scope, capacity))
+      .arg(replace ? "replace" : "keep")
+      .build();
+}
+
+PendingCall capacity(const Scope& scope) { return CallBuilder(scope, get_capacity).build(); }
+PendingCall room(const Scope& scope) { return CallBuilder(scope, get_room).build(); }
+
+PendingCall read(const Scope& scope, std::size_t limit, QueueEnd end) {
+  CallBuilder call(scope, queue::range);
+  if (limit == 0) return call.if_no_args(Reply()).build();
+  const auto most = static_cast<std::int64_t>(std::min<std::size_t>(limit, INT32_MAX));
+  return (end == QueueEnd::first ? call.arg(0).arg(most - 1) : call.arg(-most).arg(-1)).build();
+}
+
+}  // namespace redgrid::detail::ring

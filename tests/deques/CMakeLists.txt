@@ -1,0 +1,1 @@
+redgrid_test(deques test_support ON ${every_deployment})
