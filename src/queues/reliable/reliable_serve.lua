@@ -1,0 +1,99 @@
+-- Answers a receive, with the queue that open_queue(ARGV[3]) has given.
+-- KEYS: the queue's, any others, the receipt. ARGV: the mode, a unique id, the verb, the most to
+-- receive, the lease in milliseconds, and 'list' if the answer is for one caller.
+-- Returns for each message its ticket, a space and its record; for several callers they stay
+-- packed. If there is none: the milliseconds until there may be, or -1 if none is in sight.
+--# include executor/receipt.lua
+--# include queues/reliable/reliable_lib.lua
+local function serve_receive(queue)
+  local messages, ready, _, leases, urgent, delayed = unpack(KEYS, 1, 6)
+  local wanted, claims = tonumber(ARGV[4]), queue.claims
+  local letters = {'a ', 'b ', 'c ', 'd ', 'e ', 'f ', 'g ', 'h ', 'i ', 'j ', 'k ', 'l ', 'm ',
+                   'n ', 'o ', 'p ', 'q ', 'r ', 's ', 't ', 'u ', 'v ', 'w ', 'x ', 'y ', 'z '}
+
+  local function due(key, most)
+    return redis.call('zrangebyscore', key, '-inf', microseconds(), 'limit', '0', most)
+  end
+
+  -- Last first, so that putting each at the head keeps their order.
+  local function reclaim_expired()
+    local names = due(leases, '40')
+    for i = #names, 1, -1 do
+      local ids = claims.ids_of(names[i])
+      for place = #ids, 1, -1 do
+        if ids[place] then
+          queue.retry(ids[place], nil, true)
+          ids[place] = false
+        end
+      end
+    end
+  end
+
+  local function admit_delayed()
+    for _, id in ipairs(due(delayed, '1000')) do
+      redis.call('zrem', delayed, id)
+      queue.release(id, true)
+    end
+  end
+
+  local function pop_ids()
+    local first = redis.call('zpopmin', urgent, wanted)
+    local rest = #first / 2 < wanted and redis.call('lpop', ready, wanted - #first / 2) or {}
+    if #first == 0 then
+      return rest
+    end
+    local ids = {}
+    for i = 1, #first, 2 do
+      ids[#ids + 1] = first[i]
+    end
+    for _, id in ipairs(rest) do
+      ids[#ids + 1] = id
+    end
+    return ids
+  end
+
+  local function claim(ids)
+    local records = redis.call('hmget', messages, unpack(ids))
+    local answer, count, size = {}, 0, #letters
+    local name, members
+    for i = 1, #ids do
+      if records[i] then -- unless the main key was evicted
+        local place = count % size + 1
+        if place == 1 then
+          name, members = ARGV[2] .. ':' .. count, {}
+          claims.grant(name, members, ARGV[5])
+        end
+        count = count + 1
+        members[place] = ids[i]
+        answer[count] = name .. letters[place] .. records[i]
+      end
+    end
+    return count > 0 and answer
+  end
+
+  local function pause()
+    if redis.call('exists', ready, urgent) > 0 then
+      return 0
+    end
+    local soonest = math.huge
+    for _, key in ipairs({leases, delayed}) do
+      soonest = math.min(soonest, redis.call('zrange', key, 0, 0, 'withscores')[2] or soonest)
+    end
+    return soonest == math.huge and -1 or math.max(0, math.ceil((soonest - microseconds()) / 1000))
+  end
+
+  local answer, packed = once(function()
+    -- A full server refuses only a script's first write, and consumers are what can empty it.
+    redis.call('del', KEYS[#KEYS])
+    reclaim_expired()
+    admit_delayed()
+    local ids = pop_ids()
+    local claimed = #ids > 0 and claim(ids)
+    queue.commit()
+    return claimed
+  end)
+  if not answer then
+    return pause()
+  end
+  return ARGV[6] and answer or packed
+end

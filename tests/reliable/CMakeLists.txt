@@ -1,0 +1,1 @@
+redgrid_test(reliable test_support ON ${every_deployment})
