@@ -34,6 +34,10 @@ bool Hold::held() const noexcept {
   return false;
 }
 
+Nanoseconds Hold::time_left() const noexcept {
+  return std::max(good_until_.load() - Clock::now(), Nanoseconds());
+}
+
 bool Hold::confirm(Instant asked, Milliseconds lease) noexcept {
   const Instant confirmed = good_until(asked, lease);
   for (Instant until = good_until_; held();) {
@@ -51,21 +55,22 @@ bool Hold::begin(Instant asked) {
   return held() && engine_of(scope_).service<Watchdog>().watch(shared_from_this(), asked);
 }
 
-void Hold::lose() noexcept {
+bool Hold::lose() noexcept {
   Engine& engine = engine_of(scope_);
-  if (engine.forked() || ended_.exchange(true)) return;
+  if (engine.forked() || ended_.exchange(true)) return false;
   const auto self = shared_from_this();
   good_until_ = lapsed;
-  engine.service<Watchdog>().forget(*this);
+  engine.service<Watchdog>().forget(*this, Watchdog::End::lost);
   engine.signals.post([loss = loss_]() mutable { loss.request_stop(); });
   on_lost();
+  return true;
 }
 
 Pending<bool> Hold::release() {
   const bool was_held = held() && !ended_.exchange(true);
   if (was_held) {
     good_until_ = lapsed;
-    engine_of(scope_).service<Watchdog>().forget(*this);
+    engine_of(scope_).service<Watchdog>().forget(*this, Watchdog::End::released);
   } else {
     lose();
   }

@@ -35,6 +35,10 @@ class Hold : public std::enable_shared_from_this<Hold> {
 
   /// Reads the clock, so it never waits for the watchdog.
   [[nodiscard]] virtual bool held() const noexcept;
+  /// How long it is certain to be good without a renewal; zero once it is not.
+  [[nodiscard]] Nanoseconds time_left() const noexcept;
+  /// How many of a semaphore's permits it stands for.
+  [[nodiscard]] virtual std::int64_t permits() const noexcept { return 0; }
   /// Fires when the hold is lost, but not when it is released.
   [[nodiscard]] std::stop_token stop_token() const noexcept { return loss_.get_token(); }
   /// What a guard keeps, so that the hold's client goes on running.
@@ -43,8 +47,10 @@ class Hold : public std::enable_shared_from_this<Hold> {
   /// Takes up a grant that was asked for at `asked`, and has it watched. False if it came too
   /// late to be of use.
   [[nodiscard]] bool begin(Instant asked);
-  /// Ends the hold as lost and tells its holder, unless it has ended already.
-  void lose() noexcept;
+  /// Ends the hold as lost and tells its holder. False if it has ended already.
+  bool lose() noexcept;
+  /// Frees a lost hold in Redis now, rather than when it is released.
+  void free_lost() noexcept { clean_up(); }
   /// Ends the hold, and gives an operation that frees it and says whether it was still ours.
   [[nodiscard]] Pending<bool> release();
   /// Makes the hold last at least `fixed` from now, or without one, be renewed from now on.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "metrics/object_meters.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -12,15 +13,26 @@ constexpr auto linger = 50ms;
 // How far past the wait's deadline an attempt may run.
 constexpr auto overtime = 500ms;
 
+KindMeter& meter_of(const Flow& flow) {
+  return flow.engine().service<ObjectMeters>().of(*flow.target().kind);
+}
+
 }  // namespace
 
 WaitLoop::~WaitLoop() {
   flow_.limit_calls(never);
   if (channel_) flow_.engine().service<Subscriber>().remove(*channel_, *this, linger);
+  if (!waiting_since_) return;
+  KindMeter& meter = meter_of(flow_);
+  meter.wait_time.add(Clock::now() - *waiting_since_);
+  meter.waiting.add(-1);
 }
 
 void WaitLoop::begin_waiting() noexcept {
-  waiting_ = true;
+  if (!waiting_since_) {
+    waiting_since_ = Clock::now();
+    meter_of(flow_).waiting.add();
+  }
   flow_.limit_calls(deadline_ + overtime);
 }
 
@@ -34,7 +46,7 @@ void WaitLoop::listen_on(Channel channel) {
 
 Attempt WaitLoop::ride_out(const Error& error) {
   flow_.throw_if_interrupted();
-  if (!waiting_ || !is_transient(error.errc())) throw Error(error);
+  if (!waiting_since_ || !is_transient(error.errc())) throw Error(error);
   return Attempt::refused(pause_after(flow_.engine().config.retry_delay, ++failures_));
 }
 

@@ -80,7 +80,7 @@ class WaitLoop final : Subscriber::Listener {
   Instant deadline_;
   Channel (*channel_of_)(const Target&);
   std::optional<Channel> channel_;
-  bool waiting_ = false;
+  std::optional<Instant> waiting_since_;
   unsigned failures_ = 0;
   std::atomic<bool> denied_{false};
 };

@@ -4,11 +4,16 @@
 #include <utility>
 
 #include "executor/executor.hpp"
+#include "metrics/object_meters.hpp"
 
 namespace redgrid::detail {
 namespace {
 
 Nanoseconds period_of(const Hold& hold) { return Nanoseconds(hold.renewed_lease()) / 3; }
+
+KindMeter& meter_of(const Hold& hold) {
+  return engine_of(hold.scope()).service<ObjectMeters>().of(*hold.scope().target->kind);
+}
 
 }  // namespace
 
@@ -16,18 +21,32 @@ Watchdog::Watchdog(Engine& engine)
     : engine_(engine), period_(engine.config.lock_watchdog_timeout.nanoseconds() / 3) {}
 
 bool Watchdog::watch(std::shared_ptr<Hold> hold, Instant asked) {
+  KindMeter& meter = meter_of(*hold);
   const std::scoped_lock lock(mutex_);
   if (engine_.stopping()) return false;
+  meter.granted.add();
   if (!thread_.joinable()) thread_ = start_thread("redgrid-lease", [this] { run(); });
   const Instant due = asked + period_of(*hold);
   schedule(std::move(hold), due);
   return true;
 }
 
-void Watchdog::forget(Hold& hold) {
+void Watchdog::forget(Hold& hold, End end) {
+  KindMeter& meter = meter_of(hold);
+  const Instant now = Clock::now();
   const std::scoped_lock lock(mutex_);
-  if (hold.appointment_) schedule_.erase(*hold.appointment_);
-  hold.appointment_.reset();
+  if (!hold.appointment_) return;
+  meter.hold_time.add(now - hold.asked());
+  if (end == End::lost) meter.lost.add();
+  schedule_.erase(*std::exchange(hold.appointment_, std::nullopt));
+}
+
+std::vector<std::shared_ptr<Hold>> Watchdog::holds() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<Hold>> all;
+  all.reserve(schedule_.size());
+  for (const auto& [time, hold] : schedule_) all.push_back(hold);
+  return all;
 }
 
 // A hold is looked at no later than its time is up.
@@ -93,11 +112,11 @@ void Watchdog::take_due(std::vector<std::shared_ptr<Hold>>& lapsed,
   }
 }
 
-void Watchdog::check(const std::vector<std::shared_ptr<Hold>>& holds) {
+void Watchdog::check(const std::vector<std::shared_ptr<Hold>>& due) {
   const Instant asked = Clock::now();
   std::vector<Ref<Call>> calls;
-  calls.reserve(holds.size());
-  for (const auto& hold : holds) {
+  calls.reserve(due.size());
+  for (const auto& hold : due) {
     const Milliseconds lease = hold->renewed() ? hold->renewed_lease() : 0ms;
     const PendingCall pending = hold->renewal(lease);
     const Ref<Call>& call = calls.emplace_back(&pending.call());
@@ -124,6 +143,7 @@ void Watchdog::on_checked(const std::shared_ptr<Hold>& hold, const Call& call, I
   }
   if (answered) hold->confirm(asked, lease);
   const std::scoped_lock lock(mutex_);
+  if (!answered) meter_of(*hold).renewal_failures.add();
   hold->checking_ = false;
   if (!hold->appointment_) return;
   const Nanoseconds period = period_of(*hold);
@@ -132,13 +152,11 @@ void Watchdog::on_checked(const std::shared_ptr<Hold>& hold, const Call& call, I
 
 void Watchdog::stop() {
   std::unique_lock lock(mutex_);
-  std::vector<std::shared_ptr<Hold>> holds;
-  for (const auto& [time, hold] : schedule_) holds.push_back(hold);
   std::thread thread = std::move(thread_);
   changed_.notify_one();
   lock.unlock();
 
-  for (const auto& hold : holds) hold->lose();
+  for (const auto& hold : holds()) hold->lose();
   if (thread.joinable()) thread.join();
 }
 

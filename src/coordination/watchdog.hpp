@@ -18,7 +18,10 @@ class Watchdog final : public Service {
 
   /// False if the client is shutting down.
   [[nodiscard]] bool watch(std::shared_ptr<Hold> hold, Instant asked);
-  void forget(Hold& hold);
+  enum class End { released, lost };
+  void forget(Hold& hold, End end);
+  /// Those that it watches now.
+  [[nodiscard]] std::vector<std::shared_ptr<Hold>> holds();
 
   /// Signals every hold lost, and leaves it to expire.
   void stop() override;
@@ -27,7 +30,7 @@ class Watchdog final : public Service {
   void run();
   void take_due(std::vector<std::shared_ptr<Hold>>& lapsed,
                 std::vector<std::shared_ptr<Hold>>& due);
-  void check(const std::vector<std::shared_ptr<Hold>>& holds);
+  void check(const std::vector<std::shared_ptr<Hold>>& due);
   void on_checked(const std::shared_ptr<Hold>& hold, const Call& call, Instant asked,
                   Milliseconds lease);
   void schedule(std::shared_ptr<Hold> hold, Instant time);

@@ -7,6 +7,7 @@
 #include "executor/argument_limit.hpp"
 #include "executor/executor.hpp"
 #include "executor/server_error.hpp"
+#include "metrics/command_meters.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -51,6 +52,7 @@ void Call::add(Part part, std::string_view word) {
 void Call::complete(Reply&& answer) noexcept {
   if (answer.is_error()) {
     const Error error = interpret(answer.error());
+    if (!settled()) engine().service<CommandMeters>().failed(*this, error.errc());
     fail(error.errc(), error.what());
   } else if (settle()) {
     reply = std::move(answer);
@@ -63,6 +65,7 @@ void Call::complete(Reply&& answer) noexcept {
 void Call::give_up(Errc code, std::string_view cause) noexcept {
   if (!settle()) return;
   const bool in_doubt = sent() && !command_->reads() && command_->restore == nullptr;
+  engine().service<CommandMeters>().unanswered(*this, in_doubt ? Errc::outcome_unknown : code);
   finish(std::make_exception_ptr(
       in_doubt ? scope().error(Errc::outcome_unknown,
                                std::string(cause) + "; the write may or may not have been applied")

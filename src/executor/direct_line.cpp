@@ -10,6 +10,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "metrics/command_meters.hpp"
+
 namespace redgrid::detail {
 namespace {
 
@@ -27,6 +29,7 @@ bool would_block() { return errno == EAGAIN || errno == EINTR; }
 DirectLine::DirectLine(Engine& engine, Router& router, Endpoint endpoint)
     : engine_(engine),
       router_(router),
+      meter_(engine.service<CommandMeters>().add_meter()),
       opener_(engine, std::move(endpoint), *this),
       idle_timer_(engine.loop, [this] { close_if_idle(); }) {}
 
@@ -65,6 +68,7 @@ bool DirectLine::try_run(std::span<Call* const> calls, Instant now) {
   for (Call* call : calls) {
     if (requests.emplace_back(Ref<Call>(call)).prepare()) {
       requests.back().write(out_, wire_);
+      requests.back().written_at = now;
     } else {
       requests.pop_back();
     }
@@ -77,7 +81,11 @@ bool DirectLine::try_run(std::span<Call* const> calls, Instant now) {
     send_all(deadline);
     recycle(out_);
     std::string_view bytes = calls.size() == 1 ? spin_for_reply() : std::string_view();
-    for (Request& request : requests) replies.push_back(read_answer(request, bytes, deadline));
+    for (Request& request : requests) {
+      const Reply& reply = replies.emplace_back(read_answer(request, bytes, deadline));
+      if (judge(reply) != Verdict::answered) continue;
+      meter_.answered(request, reply, opener_.address(), Clock::now());
+    }
   } catch (const Error& cause) {
     failure = cause;
   }

@@ -60,6 +60,7 @@ class DirectLine final : Connection::Handler {
 
   Engine& engine_;
   Router& router_;
+  ReplyMeter& meter_;
   Connection opener_;
   Timer idle_timer_;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "metrics/server_meters.hpp"
 
 namespace redgrid::detail {
 
@@ -116,6 +117,7 @@ Node& Executor::node_at(const Endpoint& endpoint) {
   auto& node = nodes_[endpoint];
   if (!node) {
     node = std::make_unique<Node>(engine_, *this, endpoint, [this, endpoint](const Error* failure) {
+      engine_.service<ServerMeters>().note_state(endpoint, failure);
       if (endpoint.role == Endpoint::Role::master) on_contact(failure);
     });
   }
@@ -126,6 +128,7 @@ void Executor::on_layout(const Layout& layout) {
   search_failure_logged_ = false;
   if (layout == layout_) return;
   layout_ = layout;
+  engine_.service<ServerMeters>().note_layout(layout);
   sharded_channels_ = layout.sharded_channels;
 
   std::set<Node*> in_use;

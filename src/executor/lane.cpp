@@ -8,6 +8,7 @@
 #include <redgrid/detail/cork.hpp>
 
 #include "core/text.hpp"
+#include "metrics/command_meters.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -36,6 +37,7 @@ void prepend(std::deque<Request>& to, std::deque<Request>& from) {
 Lane::Lane(Engine& engine, Router& router, std::optional<Endpoint> endpoint, LanePolicy policy)
     : engine_(engine),
       router_(router),
+      meter_(engine.service<CommandMeters>().lanes),
       policy_(std::move(policy)),
       standby_(endpoint && endpoint->role == Endpoint::Role::replica),
       timer_(engine.loop, [this] { review(); }) {
@@ -57,9 +59,10 @@ void Lane::admit(const auto& calls) {
     const Errc code = closed_ ? Errc::shut_down : Errc::backlog_full;
     lock.unlock();
     for (const auto& call : calls) {
-      call->fail(code, code == Errc::shut_down
-                           ? explain_refusal(code)
-                           : "too many calls wait for the server; slow down or raise max_backlog");
+      call->give_up(code,
+                    code == Errc::shut_down
+                        ? explain_refusal(code)
+                        : "too many calls wait for the server; slow down or raise max_backlog");
     }
     return;
   }
@@ -75,6 +78,11 @@ void Lane::admit(const auto& calls) {
              all_gathered(inbox_.size(), calls_, router_.blocked_callers())) {
     schedule(lock);
   }
+}
+
+Request::Load Lane::backlog() {
+  const std::scoped_lock lock(mutex_);
+  return {calls_ + inbox_.size(), bytes_ + inbox_bytes_};
 }
 
 Ref<Call> Lane::send(const PendingCall& pending, Instant deadline) {
@@ -195,6 +203,7 @@ void Lane::write_some() {
       continue;
     }
     request.write(out_, wire_);
+    request.written_at = now;
     request.stream_end = bytes_queued_ + out_.size();
     in_flight_.push_back(std::move(request));
     if (policy_.on_sent) policy_.on_sent(in_flight_.back());
@@ -240,6 +249,7 @@ void Lane::on_reply(Reply& reply) {
   if (verdict == Verdict::answered || (verdict == Verdict::denied && !request.spans_objects())) {
     trouble_.reset();
     remove_load(request.load());
+    meter_.answered(request, reply, connection_->address(), quiet_since_);
     if (!policy_.on_answer || !policy_.on_answer(request, reply)) request.deliver(reply);
   } else {
     retry(std::move(request), verdict, reply);

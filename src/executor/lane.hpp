@@ -14,6 +14,7 @@
 namespace redgrid::detail {
 
 class Lane;
+class ReplyMeter;
 
 /// How long a connection that is to be replaced may take to deliver its last replies.
 inline constexpr auto farewell = 250ms;
@@ -74,6 +75,8 @@ class Lane final : Connection::Handler {
   /// Whether no call is queued or unanswered.
   [[nodiscard]] bool idle() const noexcept { return !inbox_used_ && calls_ == 0; }
   [[nodiscard]] bool connected() const noexcept { return connected_; }
+  /// The calls that are queued or unanswered.
+  [[nodiscard]] Request::Load backlog();
 
   // On the I/O thread.
 
@@ -121,6 +124,7 @@ class Lane final : Connection::Handler {
 
   Engine& engine_;
   Router& router_;
+  ReplyMeter& meter_;
   LanePolicy policy_;
   /// A replica's lane passes on whatever it cannot serve at once.
   bool standby_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "executor/argument_limit.hpp"
+#include "metrics/server_meters.hpp"
 
 namespace redgrid::detail {
 
@@ -23,6 +24,7 @@ Node::Node(Engine& engine, Router& router, std::optional<Endpoint> endpoint,
       })),
       renewal_(&add_lane(gate_.policy())) {
   gate_.attach(*renewal_, add_lane({}));
+  engine.service<ServerMeters>().add(*this, endpoint_);
   if (!endpoint_ || engine.config.tls) return;
   direct_.emplace(engine, router, *endpoint_);
   direct_wait_.emplace(engine, router, *endpoint_);

@@ -8,6 +8,7 @@
 #include "connection/resp.hpp"
 #include "executor/exchange.hpp"
 #include "executor/packed_texts.hpp"
+#include "metrics/command_meters.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -132,6 +133,7 @@ bool Request::prepare_block() {
 }
 
 void Request::write(WriteBuffer& out, WireState& wire) {
+  if (written_) first().engine().service<CommandMeters>().retries.add(calls_.size());
   replies_before_ = 0;
   early_error_.reset();
   if (std::exchange(asking, false)) {

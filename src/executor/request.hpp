@@ -77,6 +77,8 @@ class Request {
   /// For a lane: when it may be tried again, and where its bytes end in the stream.
   Instant not_before{};
   std::size_t stream_end = 0;
+  /// When its last copy was written.
+  Instant written_at{};
 
  private:
   Request(Ref<Call> call, bool atomic);

@@ -67,8 +67,8 @@ std::string member_of(const Scope& scope, std::string_view id) {
 /// One guard's permits. Their ids are a random stem followed by their numbers.
 class PermitHold final : public Share {
  public:
-  PermitHold(const Scope& scope, std::int64_t permits, std::optional<Lease> fixed)
-      : Share(scope, fixed), permits_(permits) {
+  PermitHold(const Scope& scope, std::int64_t count, std::optional<Lease> fixed)
+      : Share(scope, fixed), permits_(count) {
     if (getentropy(stem_.data(), stem_.size()) != 0) {
       throw std::system_error(errno, std::generic_category(), "getentropy");
     }
@@ -99,6 +99,8 @@ class PermitHold final : public Share {
       all.push_back(fmt::format("{}{:08x}", digits, all.size() + 1));
     return all;
   }
+
+  [[nodiscard]] std::int64_t permits() const noexcept override { return permits_; }
 
   /// Has the release end only the watching.
   void leave_taken() noexcept { stays_taken_ = true; }

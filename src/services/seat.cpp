@@ -5,6 +5,7 @@
 
 #include "coordination/wait_loop.hpp"
 #include "locks/lock_names.hpp"
+#include "metrics/object_meters.hpp"
 #include "services/election_steps.lua.hpp"
 #include "services/strategic_round.hpp"
 
@@ -129,6 +130,8 @@ Task<Grant> win_seat(Flow& flow, const Bid& bid) {
   WaitLoop loop(flow, deadline_after(bid.options.wait), lock::channel_of);
   auto attempt = [&] { return try_for_seat(flow, bid, grant); };
   co_await loop.run(attempt);
+  auto& meters = flow.engine().service<ObjectMeters>();
+  (grant ? meters.leader_terms : meters.leader_skips).add();
   co_return std::move(grant);
 }
 

@@ -58,6 +58,7 @@ class Cache final : public std::enable_shared_from_this<Cache>, Subscriber::List
     store_.keep_decoded(key, type, hit);
   }
   [[nodiscard]] std::vector<std::string> keys();
+  [[nodiscard]] std::uint64_t hits() const noexcept { return store_.hits(); }
 
   /// Has `tell` told of a key by a fetch that is under way, if one will do, and else by `fetch`.
   void want(std::string_view key, Fetch& fetch, Fetch::Tell tell);
@@ -115,6 +116,9 @@ class Cache final : public std::enable_shared_from_this<Cache>, Subscriber::List
 
 /// The cache of a map, if this client has one.
 std::shared_ptr<Cache> existing_cache(Engine& engine, const std::string& key);
+
+/// The hits of all the caches that a client has had.
+std::uint64_t total_hits(Engine& engine);
 
 /// Answers a Java peer that waits to hear that its clear or disable has been obeyed.
 void acknowledge(const Scope& map, Message::Type type, const std::string& request);

@@ -13,6 +13,7 @@
 #include "collections/local_cache/call_words.hpp"
 #include "collections/local_cache/local_fetch.lua.hpp"
 #include "coordination/flow.hpp"
+#include "metrics/object_meters.hpp"
 
 namespace redgrid::detail::local_cache {
 namespace {
@@ -38,6 +39,7 @@ class Lookup final : public Operation {
     const Words keys = words_of(read_.call(), Call::Part::own);
     values_.resize(keys.size());
     std::unique_ptr<Fetch> fetch;
+    std::uint64_t misses = 0;
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (Hit hit; cache_->find(keys[i], typeid(void), hit)) {
         values_[i] = Reply(std::move(hit.bytes));
@@ -48,11 +50,13 @@ class Lookup final : public Operation {
         fetch = std::make_unique<Fetch>(Fetch{scope().timeout, Clock::now()});
       }
       ++awaited_;
+      ++misses;
       cache_->want(keys[i], *fetch,
                    [self = Ref<Lookup>(this), i](const Call& call, std::size_t at) {
                      self->receive(i, call, at);
                    });
     }
+    if (misses > 0) engine().service<ObjectMeters>().cache_misses.add(misses);
     if (fetch && !fetch->keys.empty()) carry_out(std::move(fetch), send);
     count_down();
   }

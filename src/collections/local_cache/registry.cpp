@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -34,15 +35,22 @@ class Registry final : public Service {
     auto cache = std::make_shared<Cache>(map);
     by_key_.emplace(map.key, caches_.emplace(caches_.end(), map.key, cache));
     const Caches spare = take_spare();
+    past_hits_ += hits_of(spare);
     lock.unlock();
     close_all(spare);
     return cache;
+  }
+
+  std::uint64_t hits() {
+    const std::scoped_lock lock(mutex_);
+    return past_hits_ + hits_of(caches_);
   }
 
   void stop() override {
     std::unique_lock lock(mutex_);
     by_key_.clear();
     const Caches all = std::exchange(caches_, {});
+    past_hits_ += hits_of(all);
     lock.unlock();
     close_all(all);
   }
@@ -52,6 +60,12 @@ class Registry final : public Service {
 
   static void close_all(const Caches& caches) {
     for (const auto& [key, cache] : caches) cache->close();
+  }
+
+  static std::uint64_t hits_of(const Caches& caches) {
+    std::uint64_t total = 0;
+    for (const auto& [key, cache] : caches) total += cache->hits();
+    return total;
   }
 
   // Looks at a few for each new one, and so keeps up at a constant cost.
@@ -72,6 +86,8 @@ class Registry final : public Service {
   /// The most recently opened comes last.
   Caches caches_;
   std::unordered_map<std::string, Caches::iterator> by_key_;
+  /// Those of the caches that have been closed.
+  std::uint64_t past_hits_ = 0;
 };
 
 }  // namespace
@@ -79,6 +95,8 @@ class Registry final : public Service {
 std::shared_ptr<Cache> existing_cache(Engine& engine, const std::string& key) {
   return engine.refusal() ? nullptr : engine.service<Registry>().find(key);
 }
+
+std::uint64_t total_hits(Engine& engine) { return engine.service<Registry>().hits(); }
 
 std::shared_ptr<Cache> cache_of(const Scope& map) {
   Engine& engine = engine_of(map);

@@ -19,6 +19,7 @@ bool Store::find(std::string_view key, const std::type_info& type, Hit& hit) {
     entry.idle_at = now + max_idle_.load(std::memory_order_relaxed);
   }
   entry.read_lately = true;
+  shard.hits.add();
   if (entry.decoded && *entry.type == type) {
     hit.decoded = entry.decoded;
   } else {
@@ -36,6 +37,12 @@ void Store::keep_decoded(std::string_view key, const std::type_info& type, const
   if (found == shard.entries.end() || (*found)->serial != hit.serial || (*found)->decoded) return;
   (*found)->decoded = hit.decoded;
   (*found)->type = &type;
+}
+
+std::uint64_t Store::hits() const noexcept {
+  std::uint64_t total = 0;
+  for (const Shard& shard : shards_) total += shard.hits.value();
+  return total;
 }
 
 void Store::configure(const LocalCacheOptions& options) {

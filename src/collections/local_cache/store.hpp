@@ -21,6 +21,7 @@
 
 #include "collections/local_cache/message.hpp"
 #include "core/time.hpp"
+#include "metrics/counter.hpp"
 
 namespace redgrid::detail::local_cache {
 
@@ -33,6 +34,8 @@ class Store {
 
   bool find(std::string_view key, const std::type_info& type, Hit& hit);
   void keep_decoded(std::string_view key, const std::type_info& type, const Hit& hit);
+  /// How often `find` has found.
+  [[nodiscard]] std::uint64_t hits() const noexcept;
 
   // From one thread at a time.
 
@@ -79,6 +82,7 @@ class Store {
   };
   struct alignas(64) Shard {
     std::mutex mutex;
+    Counter<Writers::in_turn> hits;
     boost::unordered_flat_set<Entry*, ByKey, ByKey> entries;
   };
 

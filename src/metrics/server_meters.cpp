@@ -1,0 +1,93 @@
+#include "metrics/server_meters.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <redgrid/metrics.hpp>
+
+namespace redgrid::detail {
+namespace {
+
+using Type = ConnectionEvent::Type;
+
+const Shard* shard_with(const std::vector<Shard>& shards, std::uint16_t slot) {
+  const auto found = std::ranges::find_if(shards, [slot](const Shard& shard) {
+    return shard.first_slot <= slot && slot <= shard.last_slot;
+  });
+  return found == shards.end() ? nullptr : &*found;
+}
+
+bool is_master(const std::vector<Shard>& shards, const Address& server) {
+  return std::ranges::find(shards, server, &Shard::master) != shards.end();
+}
+
+}  // namespace
+
+void ServerMeters::add(Node& node, const std::optional<Endpoint>& endpoint) {
+  const std::scoped_lock lock(mutex_);
+  servers_.emplace(endpoint, Server{&node});
+}
+
+void ServerMeters::note_state(const Endpoint& endpoint, const Error* failure) {
+  const Type type = failure == nullptr ? Type::connected : Type::disconnected;
+  const std::scoped_lock lock(mutex_);
+  Server& server = servers_.at(endpoint);
+  if (server.state && server.state->type == type) return;
+  if (failure == nullptr && std::exchange(server.was_connected, true)) ++reconnects_;
+  server.state = {type, endpoint.address.to_string(), failure == nullptr ? "" : failure->what()};
+  listeners.tell(*server.state, 0);
+}
+
+// Slots that move from or to a server that is a master both before and after are only resharded.
+void ServerMeters::note_layout(const Layout& layout) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Shard> known = layout.shards;
+  std::set<Address> replaced;
+  for (const Shard& old : shards_) {
+    const Shard* present = shard_with(layout.shards, old.first_slot);
+    if (present == nullptr) {
+      known.push_back(old);
+    } else if (!is_master(layout.shards, old.master) && !is_master(shards_, present->master) &&
+               replaced.insert(old.master).second) {
+      ++failovers_;
+      listeners.tell({Type::failover, present->master.to_string(), old.master.to_string()}, 0);
+    }
+  }
+  shards_ = std::move(known);
+}
+
+void ServerMeters::welcome(const Audience<ConnectionEvent>::Member& listener) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [endpoint, server] : servers_) {
+    if (server.state && !server.node->retired()) listener->push(*server.state, 0);
+  }
+  listeners.add(listener);
+}
+
+std::vector<std::pair<Address, Node*>> ServerMeters::masters() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::pair<Address, Node*>> found;
+  for (const auto& [endpoint, server] : servers_) {
+    if (endpoint && endpoint->role == Endpoint::Role::master && !server.node->retired()) {
+      found.emplace_back(endpoint->address, server.node);
+    }
+  }
+  return found;
+}
+
+void ServerMeters::report(Metrics& metrics) const {
+  const std::scoped_lock lock(mutex_);
+  metrics.reconnects = reconnects_;
+  metrics.failovers = failovers_;
+  for (const auto& [endpoint, server] : servers_) {
+    Lane& lane = server.node->main();
+    const Request::Load backlog = lane.backlog();
+    metrics.backlog += backlog.calls;
+    metrics.backlog_bytes += backlog.bytes;
+    if (!endpoint || server.node->retired()) continue;
+    metrics.servers.push_back({endpoint->address.to_string(),
+                               endpoint->role == Endpoint::Role::replica, lane.connected()});
+  }
+}
+
+}  // namespace redgrid::detail
