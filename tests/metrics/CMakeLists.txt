@@ -1,0 +1,1 @@
+redgrid_test(metrics test_support ON ${every_deployment})
