@@ -23,8 +23,12 @@
 #include <redgrid/locks/rate_limiter.hpp>
 #include <redgrid/locks/read_write_lock.hpp>
 #include <redgrid/locks/semaphore.hpp>
+#include <redgrid/queues/blocking_deque.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
+#include <redgrid/queues/bounded_blocking_queue.hpp>
+#include <redgrid/queues/deque.hpp>
 #include <redgrid/queues/queue.hpp>
+#include <redgrid/queues/ring_buffer.hpp>
 #include <redgrid/services/cron_schedule.hpp>
 #include <redgrid/services/leader_elector.hpp>
 #include <redgrid/services/strategic_election.hpp>

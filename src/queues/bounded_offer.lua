@@ -9,7 +9,7 @@ return once(function()
   local added, room = bounded_add(KEYS[1], KEYS[2], ARGV, 4, whole)
   local refusal
   if not added then
-    refusal = { err = 'NOTCONFIGURED the capacity is not set; call try_set_capacity first' }
+    refusal = { err = no_capacity }
   elseif ARGV[3] == 'must' then
     refusal = { err = 'QUEUEFULL there is not enough room; offer() reports that, put() waits' }
   end

@@ -10,6 +10,7 @@
 #include "queues/bounded_pop.lua.hpp"
 #include "queues/bounded_remove.lua.hpp"
 #include "queues/bounded_restore.lua.hpp"
+#include "queues/bounded_steps.lua.hpp"
 #include "queues/capacity.hpp"
 
 namespace redgrid::detail::bounded {
@@ -31,6 +32,7 @@ constexpr Command push_back{.script = &lua::bounded_restore,
                             .frame = add_counter};
 
 void restore(const Scope& scope, Reply& popped) {
+  if (popped.is_integer()) return;  // the answer to a put
   queue::restore(scope, popped, [](const Scope& list) { return CallBuilder(list, push_back); });
 }
 
@@ -49,9 +51,16 @@ constexpr Command offer_whole{.script = &lua::bounded_offer,
 constexpr Command pop_many{.script = &lua::bounded_pop,
                            .effect = Effect::receipted,
                            .takes_publish_verb = true,
-                           .frame = add_counter,
+                           .frame = add_counter_and_channel,
                            .restore = restore};
-constexpr Command pop_one = queue::one_each(pop_many);
+// Puts and pops are one command, so that they merge even when they alternate.
+constexpr Command put_or_pop{.script = &lua::bounded_steps,
+                             .effect = Effect::receipted,
+                             .merge = Merge::same_keys,
+                             .split = Split::element,
+                             .takes_publish_verb = true,
+                             .frame = add_counter_and_channel,
+                             .restore = restore};
 constexpr Command remove{
     .script = &lua::bounded_remove, .takes_publish_verb = true, .frame = add_counter_and_channel};
 constexpr Command move{.script = &lua::bounded_move,
@@ -72,17 +81,20 @@ class Producer final : public Entrant {
 
  private:
   Task<Admission> ask(bool /*leads*/) override {
-    const PendingCall offer =
-        begin_offer(flow().scope(), Adding::one_if_room).arg(element_).build();
+    const PendingCall put =
+        CallBuilder(flow().scope(), put_or_pop).arg("put").arg(element_).build();
     Admission admission;
     try {
       // Heard out even if the wait is stopped, so that the caller learns what happened.
-      const Reply& room = co_await flow().send_to_the_end(offer);
+      const Reply& room = co_await flow().send_to_the_end(put);
       if (!room.is_nil()) admission = {.granted = true, .room = room.integer()};
     } catch (const Error& error) {
-      if (error.errc() != Errc::outcome_unknown) throw;
-      // Ends the wait: another attempt might add the element twice.
-      doubt_ = error;
+      // The command's errors say that nothing has changed, which holds only for a pop.
+      const bool unanswered = is_transient(error.errc()) || error.errc() == Errc::shut_down;
+      if (!unanswered || !put.call().sent()) throw;
+      doubt_.emplace(Errc::outcome_unknown,
+                     std::string(error.what()) + "; the element may or may not have been added");
+      // Ends the wait: another attempt might add it twice.
       admission.granted = true;
     }
     co_return admission;
@@ -137,13 +149,10 @@ Pending<bool> offer(const Scope& scope, std::string element, Duration wait, std:
 
 CallBuilder begin_remove(const Scope& scope) { return {scope, remove}; }
 
-PendingCall poll(const Scope& scope) {
-  return CallBuilder(scope, pop_one).shared(channel_of(*scope.target).name).build();
-}
+PendingCall poll(const Scope& scope) { return CallBuilder(scope, put_or_pop).arg("pop").build(); }
 
 PendingCall poll_many(const Scope& scope, std::int64_t limit) {
-  CallBuilder call(scope, pop_many);
-  return call.arg(limit).arg(channel_of(*scope.target).name).arg("list").build();
+  return CallBuilder(scope, pop_many).arg(limit).build();
 }
 
 CallBuilder begin_move(const Scope& scope, const Scope& destination) {

@@ -1,5 +1,7 @@
 -- What the queues with a capacity have in common. Each keeps a number in a key beside its list.
 
+local no_capacity = 'NOTCONFIGURED the capacity is not set; call try_set_capacity first'
+
 -- The number, or false if the capacity has not been set.
 local function read_capacity(key)
   local text = redis.call('get', key)

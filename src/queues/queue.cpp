@@ -36,6 +36,14 @@ void restore_last(const Scope& scope, Reply& popped) {
   restore(scope, popped, [](const Scope& list) { return begin_restore(list, "rpush"); });
 }
 
+// The form of a pop that takes one element for each of the calls that it merges.
+constexpr Command one_each(Command pop) {
+  pop.merge = Merge::same_keys;
+  pop.split = Split::element;
+  pop.takes_count = true;
+  return pop;
+}
+
 constexpr Command pop_many{
     .script = &lua::queue_pop, .effect = Effect::receipted, .restore = restore_first};
 constexpr Command pop_many_last{

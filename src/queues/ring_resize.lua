@@ -1,4 +1,4 @@
--- Sets a ring buffer's capacity, and keeps the newest elements. Returns 1, or 0 if it keeps another.
+-- Sets a ring buffer's capacity and drops what exceeds it. Returns 1, or 0 if it keeps the old.
 -- KEYS: the list, the capacity. ARGV: the capacity, and whether to 'keep' or 'replace' one.
 --# include queues/ring_add.lua
 local old, length = read_capacity(KEYS[2]), redis.call('llen', KEYS[1])

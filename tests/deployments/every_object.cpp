@@ -46,6 +46,24 @@ void use_queue(const Client& client, const Client& other, const std::string& nam
   EXPECT_EQ(queue.poll(), 2);
 }
 
+void use_queues_with_a_capacity(const Client& client, const Client& other,
+                                const std::string& name) {
+  const RBoundedBlockingQueue<int> queue(client, name);
+  EXPECT_TRUE(queue.try_set_capacity(1));
+  queue.add(1);
+  auto added = RBoundedBlockingQueue<int>(other, name).async().offer(2, 30s);
+  std::this_thread::sleep_for(moment);
+  EXPECT_EQ(queue.poll(), 1);
+  EXPECT_TRUE(added.get());
+  EXPECT_TRUE(queue.del());
+
+  const RRingBuffer<int> ring(client, name);
+  ring.set_capacity(1);
+  ring.add_all({1, 2});
+  EXPECT_EQ(RDeque<int>(client, name).poll_last(), 2);
+  EXPECT_TRUE(ring.del());
+}
+
 void use_topic(const Client& client, const Client& other, const std::string& name) {
   std::atomic<int> heard = 0;
   const Subscription subscription =
@@ -92,6 +110,7 @@ void use_every_object(Config config, const std::string& name) {
   use_map(client, name + "-map");
   use_lock(client, other, name + "-lock");
   use_queue(client, other, name + "-queue");
+  use_queues_with_a_capacity(client, other, name + "-capacity");
   use_topic(client, other, name + "-topic");
   use_sharded_topic(client, other, name + "-sharded");
   use_latch(client, other, name + "-latch");

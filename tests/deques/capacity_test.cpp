@@ -2,8 +2,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include <redgrid/detail/cork.hpp>
 #include <redgrid/queues/bounded_blocking_queue.hpp>
 #include <redgrid/queues/ring_buffer.hpp>
 
@@ -85,6 +87,24 @@ TEST_F(Bounded, MergedCallsGetTheirOwnAnswersInEveryView) {
     EXPECT_EQ(rest.get(), (Strings{"b", "c"}));
     EXPECT_EQ(room.get(), 2U);
   });
+}
+
+TEST_F(Bounded, PutsAndPopsThatGoTogetherKeepTheirOrder) {
+  const auto view = queue.async();
+  std::vector<Future<std::optional<std::string>>> pops;
+  std::vector<Future<bool>> puts;
+  {
+    const detail::Cork together;
+    for (const char step : std::string_view("-a--bcdx-e-")) {
+      step == '-' ? pops.push_back(view.poll()) : puts.push_back(view.offer({step}, 0s));
+    }
+  }
+  std::string outcome;
+  for (auto& pop : pops) outcome += pop.get().value_or("-");
+  for (auto& put : puts) outcome += put.get() ? '1' : '0';
+  EXPECT_EQ(outcome, "-a-bc111101");
+  EXPECT_EQ(queue.read_all(), (Strings{"d", "e"}));
+  EXPECT_EQ(counter(), "1");
 }
 
 TEST_F(Bounded, EveryRemovalFreesItsRoomAndWakesAProducer) {

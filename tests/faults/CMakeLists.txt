@@ -1,6 +1,6 @@
 redgrid_test(faults test_support)
 
-foreach(program IN ITEMS forking skewed_clock static_client)
+foreach(program IN ITEMS bounded_consumer forking skewed_clock static_client)
   add_executable(faults_${program} programs/${program}.cpp)
   target_link_libraries(faults_${program} PRIVATE redgrid::redgrid)
   redgrid_warnings(faults_${program})

@@ -13,6 +13,7 @@ public final class Main {
   public static void main(String[] arguments) throws Exception {
     Thread.setDefaultUncaughtExceptionHandler((thread, error) -> Run.fail(error));
     Map<String, Workload> workloads = new HashMap<>();
+    BoundedQueueWorkloads.register(workloads);
     CollectionWorkloads.register(workloads);
     CacheWorkloads.register(workloads);
     CoreWorkloads.register(workloads);
