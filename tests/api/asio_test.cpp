@@ -25,6 +25,7 @@
 #include <redgrid/asio.hpp>
 #include <redgrid/locks/lock.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
+#include <redgrid/services/election_core.hpp>
 #include <redgrid/topics/topic.hpp>
 
 #include "support/collector.hpp"
@@ -36,6 +37,8 @@ namespace {
 namespace asio = boost::asio;
 using asio::use_awaitable;
 using Coroutine = asio::awaitable<void>;
+
+static_assert(detail::election::LazyCoroutine<Coroutine>, "run_if_leader must refuse it");
 
 std::optional<Errc> errc_in(const std::exception_ptr& error) {
   return error ? errc_of([&] { std::rethrow_exception(error); }) : std::nullopt;

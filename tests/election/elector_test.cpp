@@ -232,5 +232,10 @@ TEST_F(Elector, ShutdownEndsACampaignAndAnAction) {
   EXPECT_FAILS(Errc::shut_down, ours.run_if_leader("job", fail));
 }
 
+TEST_F(Elector, AnActionMayReturnAFutureOfWhatItHasBegun) {
+  auto reply = ours.run_if_leader("job", [&] { return client.async().command("PING"); });
+  EXPECT_EQ(reply.value().get().text(), "PONG");
+}
+
 }  // namespace
 }  // namespace redgrid::test

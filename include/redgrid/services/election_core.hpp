@@ -3,6 +3,8 @@
 /// \file
 /// What the two kinds of election share.
 
+#include <concepts>
+#include <coroutine>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -61,10 +63,19 @@ auto perform(Job& job, const Leadership& term) {
 template <class Job>
 using ValueOf = decltype(perform(std::declval<Job&>(), std::declval<const Leadership&>()));
 
+/// What a coroutine returns that does not begin when it is called.
+template <class T>
+concept LazyCoroutine = requires(typename std::coroutine_traits<T>::promise_type promise) {
+  requires !std::same_as<decltype(promise.initial_suspend()), std::suspend_never>;
+};
+
 /// Runs `job` if elected, and delivers what it returns in the given form.
 template <Form form, class View, class Job>
 auto run_job(View view, const Scope& scope, Bid bid, Job job) {
   using T = ValueOf<Job>;
+  static_assert(!LazyCoroutine<T>,
+                "a leader's action cannot be a lazy coroutine, which would run after the lease is "
+                "given up: hold the guard of try_lead while you await it");
   const auto value = std::make_shared<decltype(ElectionResult<T>::value)>();
   Action action = [value, job = std::move(job)](const Leadership& term) mutable {
     if constexpr (std::is_void_v<T>) {
