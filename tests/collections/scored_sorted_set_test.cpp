@@ -1,3 +1,4 @@
+#include <chrono>
 #include <limits>
 #include <map>
 #include <optional>
@@ -157,6 +158,71 @@ TEST_F(ScoredSortedSet, APoppedEntryThatCannotBeDecodedGoesBack) {
   EXPECT_FAILS(Errc::decode_failed, set.poll_first(2));
   EXPECT_TRUE(eventually([&] { return words.get_score("junk") == 2.5; }));
   EXPECT_EQ(set.get_score(1), 1);
+}
+
+TEST_F(ScoredSortedSet, CombinesWithOtherSets) {
+  const RScoredSortedSet<int> a(client, "{s}a");
+  const RScoredSortedSet<int> out(client, "{s}out");
+  a.add_all({{1, 1}, {2, 5}});
+  RScoredSortedSet<int>(client, "{s}b").add_all({{2, 2}, {3, 3}});
+  EXPECT_EQ(a.read_union({"{s}b"}), (Entries{{1, 1}, {3, 3}, {2, 7}}));
+  EXPECT_EQ(a.read_union({}), (Entries{{1, 1}, {2, 5}}));
+  EXPECT_EQ(a.read_intersection({"{s}b"}, Aggregate::min), (Entries{{2, 2}}));
+  EXPECT_EQ(a.read_intersection({"{s}b"}, {Aggregate::max, {0.5, 2}}), (Entries{{2, 4}}));
+  EXPECT_EQ(a.read_diff({"{s}b", "{s}absent"}), (Entries{{1, 1}}));
+
+  out.add(9, 9);
+  EXPECT_EQ(out.store_union({"{s}a", "{s}b"}, {Aggregate::sum, {1, -1}}), 3);
+  EXPECT_EQ(out.entry_range(0, -1), (Entries{{3, -3}, {1, 1}, {2, 3}}));
+  EXPECT_EQ(out.store_intersection({"{s}out", "{s}b"}), 2);
+  Batch batch(client, BatchMode::atomic);
+  auto stored = out.in(batch).store_diff({"{s}out", "{s}a"});
+  auto left = out.in(batch).read_union({});
+  batch.execute();
+  EXPECT_EQ(stored.get(), 1);
+  EXPECT_EQ(left.get(), (Entries{{3, 0}}));
+
+  EXPECT_FAILS(Errc::invalid_argument, out.store_union({}));
+  EXPECT_FAILS(Errc::invalid_argument, a.read_union({"{s}b"}, {Aggregate::sum, {1}}));
+  EXPECT_FAILS(Errc::invalid_argument, a.read_union({}, {Aggregate::sum, {Limits::quiet_NaN()}}));
+}
+
+TEST_F(ScoredSortedSet, WaitsForAnEntryAtEitherEnd) {
+  EXPECT_EQ(set.poll_first(0s), std::nullopt);
+  const auto began = std::chrono::steady_clock::now();
+  EXPECT_EQ(set.poll_last(20ms), std::nullopt);
+  EXPECT_TRUE(std::chrono::steady_clock::now() - began >= 20ms);
+
+  auto lowest = set.async().take_first();
+  auto highest = set.async().poll_last(1min);
+  EXPECT_FALSE(eventually([&] { return lowest.ready() || highest.ready(); }, 20ms));
+  set.add_all({{1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 5}});
+  EXPECT_EQ(lowest.get(), (Entry{1, 1}));
+  EXPECT_EQ(highest.get(), (Entry{5, 5}));
+  EXPECT_EQ(set.take_last(), (Entry{4, 4}));
+  EXPECT_EQ(set.poll_first(1min), (Entry{2, 2}));
+}
+
+TEST_F(ScoredSortedSet, Q1_ATakeThatIsCancelledDroppedOrUnreadableLosesNothing) {
+  auto idle = set.async().take_first();
+  idle.cancel();
+  EXPECT_FAILS(Errc::cancelled, idle.get());
+  for (int member = 0; member < 30; ++member) {
+    set.async().add(1, member);
+    auto take = set.async().take_first();
+    take.cancel();
+    const Result<Entry> taken = take.result();
+    ASSERT_EQ(taken ? *taken : set.poll_first(20s), (Entry{member, 1}));
+  }
+
+  set.add(0.5, 7);
+  set.async().take_first().wait();
+  EXPECT_EQ(set.poll_first(20s), (Entry{7, 0.5}));
+
+  const RScoredSortedSet<std::string> texts(client, "scores");
+  texts.add(2, "junk");
+  EXPECT_FAILS(Errc::decode_failed, set.take_last());
+  EXPECT_TRUE(eventually([&] { return texts.get_score("junk") == 2; }));
 }
 
 }  // namespace

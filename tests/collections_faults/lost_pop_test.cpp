@@ -1,3 +1,4 @@
+#include <string>
 #include <vector>
 
 #include <redgrid/collections/scored_sorted_set.hpp>
@@ -41,6 +42,22 @@ TEST_F(LostCollectionReply, C1_AScoreIsNeverAddedTwice) {
   proxy.drop_reply("ZINCRBY");
   EXPECT_FAILS(Errc::outcome_unknown, scores.add_score(1, 5));
   EXPECT_EQ(scores.get_score(1), 5);
+}
+
+TEST_F(LostCollectionReply, ASortedSetTakeOutlastsARestartAndALostReply) {
+  auto taken = scores.async().take_last();
+  ASSERT_TRUE(eventually([&] {
+    return server.command({"INFO", "commandstats"}).text().find("cmdstat_evalsha") !=
+           std::string::npos;
+  }));
+  server.restart();
+  RScoredSortedSet<int>(Client(server.url()), "scores").add_all({{1, 0.1}, {2, 0.2}, {3, 0.3}});
+  EXPECT_EQ(taken.get(), (ScoredEntry<int>{3, 0.3}));
+
+  const auto fault = proxy.drop_reply("zpopmin");
+  EXPECT_EQ(scores.take_first(), (ScoredEntry<int>{1, 0.1}));
+  EXPECT_TRUE(fault.wait());
+  EXPECT_EQ(scores.read_all(), std::vector{2});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <iterator>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,6 +32,7 @@ class RScoredSortedSet
   using Return = typename View::template Return<R>;
   using Entry = ScoredEntry<T>;
   using Rank = std::optional<std::size_t>;
+  using Names = std::vector<std::string>;
   using Order = detail::scored::Order;
   using Scores = detail::scored::Scores;
 
@@ -193,6 +195,62 @@ class RScoredSortedSet
     return this->deliver(detail::scored::pop(this->scope(), Order::descending, limit), entries());
   }
 
+  /// Waits up to `wait` for `poll_first` to get an entry. It looks at least every 50 ms. A wait
+  /// that is stopped returns an entry that it has already taken, or throws `Errc::cancelled`.
+  [[nodiscard]] Return<std::optional<Entry>> poll_first(Duration wait,
+                                                        std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    return poll(Order::ascending, wait, std::move(stop));
+  }
+  [[nodiscard]] Return<std::optional<Entry>> poll_last(Duration wait,
+                                                       std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    return poll(Order::descending, wait, std::move(stop));
+  }
+  /// The same without a time limit.
+  [[nodiscard]] Return<Entry> take_first(std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    return take(Order::ascending, std::move(stop));
+  }
+  [[nodiscard]] Return<Entry> take_last(std::stop_token stop = {}) const
+    requires view::Immediate<View>
+  {
+    return take(Order::descending, std::move(stop));
+  }
+
+  /// What is in this set or any of the sets called `names`, lowest score first. This set has the
+  /// first weight.
+  [[nodiscard]] Return<std::vector<Entry>> read_union(const Names& names,
+                                                      const Scoring& scoring = {}) const {
+    return combine(detail::scored::read_union, names, scoring, entries());
+  }
+  /// What is in this set and all of them.
+  [[nodiscard]] Return<std::vector<Entry>> read_intersection(const Names& names,
+                                                             const Scoring& scoring = {}) const {
+    return combine(detail::scored::read_intersection, names, scoring, entries());
+  }
+  /// What is in this set and none of them.
+  [[nodiscard]] Return<std::vector<Entry>> read_diff(const Names& names) const {
+    return combine(detail::scored::read_diff, names, {}, entries());
+  }
+
+  /// Replaces this set by the union of the sets called `names`, which may include its own name.
+  /// Returns the new size.
+  Return<std::size_t> store_union(const Names& names, const Scoring& scoring = {}) const {
+    return combine(detail::scored::store_union, names, scoring, detail::decode::count);
+  }
+  /// The same with their intersection.
+  Return<std::size_t> store_intersection(const Names& names, const Scoring& scoring = {}) const {
+    return combine(detail::scored::store_intersection, names, scoring, detail::decode::count);
+  }
+  /// The same with what only the first of them has.
+  Return<std::size_t> store_diff(const Names& names) const {
+    return combine(detail::scored::store_diff, names, {}, detail::decode::count);
+  }
+
   /// Removes a member; false if it was not there.
   Return<bool> remove(const T& member) const {
     return ask(detail::scored::remove, member, detail::decode::flag);
@@ -273,6 +331,26 @@ class RScoredSortedSet
     auto call = this->call(command);
     detail::scored::add_bound(this->scope(), call, score).arg(coder(), member);
     return this->deliver(call, decode);
+  }
+
+  auto combine(const detail::Command& command, const Names& names, const Scoring& scoring,
+               auto decode) const {
+    return this->deliver(detail::scored::combine(this->scope(), command, names, scoring),
+                         std::move(decode));
+  }
+
+  [[nodiscard]] auto poll(Order order, Duration wait, std::stop_token stop) const {
+    return this->deliver(detail::scored::take(this->scope(), order, wait, std::move(stop)),
+                         [decode = only_entry()](detail::PendingCall& pop) {
+                           return pop ? std::move(pop).take(decode) : std::nullopt;
+                         });
+  }
+  [[nodiscard]] auto take(Order order, std::stop_token stop) const {
+    return this->deliver(
+        detail::scored::take(this->scope(), order, Duration::forever(), std::move(stop)),
+        [decode = only_entry()](detail::PendingCall& pop) {
+          return std::move(pop).take(decode).value();
+        });
   }
 
   [[nodiscard]] detail::PendingCall by_rank(auto... how) const {

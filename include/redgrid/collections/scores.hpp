@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
+#include <utility>
+#include <vector>
 
 namespace redgrid {
 
@@ -42,6 +45,20 @@ struct ScoreRange {
 
  private:
   static constexpr double infinity = std::numeric_limits<double>::infinity();
+};
+
+/// How a member's scores in several sets become one.
+enum class Aggregate : std::uint8_t { sum, min, max };
+
+/// How a union or an intersection is scored, such as `{Aggregate::max}` or
+/// `{Aggregate::sum, {1, 0.5}}`.
+struct Scoring {
+  Scoring(Aggregate how = Aggregate::sum, std::vector<double> factors = {})
+      : aggregate(how), weights(std::move(factors)) {}
+
+  Aggregate aggregate;
+  /// What each set's scores are first multiplied by: none, or one for each set.
+  std::vector<double> weights;
 };
 
 }  // namespace redgrid
