@@ -6,24 +6,22 @@
 --   bury OWNER CHANNEL      lock, tombstone  as free; the tombstone then refuses OWNER's late take
 -- take+ and pass+ are fenced: their last key is the counter, and a grant's answer is its token, as
 -- text.
-local try, answers, k, a = redis.pcall, {}, 1, 2
-
-local function failed(answer)
-  return type(answer) == 'table'
-end
+--# include executor/step_runner.lua
+-- What `try` returns is a table only if it has failed.
+local try, k = redis.pcall, 1
 
 local function next_token(counter)
   local token = try('incr', counter)
-  return failed(token) and token or string.format('%d', token)
+  return type(token) == 'table' and token or string.format('%d', token)
 end
 
 local function grant(lock, owner, lease, counter)
   local answer = counter and next_token(counter) or 0
-  if failed(answer) then
+  if type(answer) == 'table' then
     return answer
   end
   local added = try('hset', lock, owner, '1')
-  if failed(added) then
+  if type(added) == 'table' then
     return added
   end
   redis.call('pexpire', lock, lease)
@@ -33,7 +31,7 @@ end
 local function held_by(lock, owner, otherwise, counter)
   local held = try('hexists', lock, owner)
   if held ~= 1 then
-    return failed(held) and held or otherwise
+    return type(held) == 'table' and held or otherwise
   end
   return counter and (try('get', counter) or next_token(counter)) or 0
 end
@@ -46,10 +44,10 @@ local function pass(lock, owner, successor, lease, counter)
   local answer = grant(lock, successor, lease, counter)
   try('hdel', lock, owner)
   -- A full server lets a script add data only once it has written.
-  return failed(answer) and grant(lock, successor, lease, counter) or answer
+  return type(answer) == 'table' and grant(lock, successor, lease, counter) or answer
 end
 
-while ARGV[a] do
+return run_steps(2, function(a)
   local step, lock, owner, answer = ARGV[a], KEYS[k], ARGV[a + 1], nil
   if step == 'take' or step == 'take+' then
     local counter = step == 'take+' and KEYS[k + 2]
@@ -65,11 +63,11 @@ while ARGV[a] do
     answer = pass(lock, owner, ARGV[a + 2], ARGV[a + 3], counter)
     k, a = k + (counter and 2 or 1), a + 4
   else
-    local removed = try('hdel', lock, owner)
-    if failed(removed) then
-      answer = removed
-    else
-      answer = removed == 1 and try(ARGV[1], ARGV[a + 2], '0') or -1
+    answer = try('hdel', lock, owner)
+    if answer == 1 then
+      answer = try(ARGV[1], ARGV[a + 2], '0')
+    elseif answer == 0 then
+      answer = -1
     end
     if step == 'bury' then
       k = k + 1
@@ -77,10 +75,5 @@ while ARGV[a] do
     end
     k, a = k + 1, a + 3
   end
-  -- On a replica no step has changed anything, so all of them can go to the master.
-  if failed(answer) and string.find(answer.err, 'READONLY', 1, true) then
-    return answer
-  end
-  answers[#answers + 1] = answer
-end
-return answers
+  return a, type(answer) ~= 'table', answer
+end)

@@ -5,6 +5,7 @@
 --   free OWNER LEAST CHANNEL      election                      the same
 --   bury OWNER LEAST CHANNEL      election, tombstone           as free; refuses OWNER's late take
 -- A LEASE of 0 only checks. A freed seat stays taken until LEAST after the election.
+--# include executor/step_runner.lua
 --# include services/election_clock.lua
 --# include services/election_seats.lua
 
@@ -106,18 +107,9 @@ local steps = {
   free = {run = free, keys = 1, args = 3},
   bury = {run = bury, keys = 2, args = 3},
 }
-local answers, k, a = {}, 1, 2
-while ARGV[a] do
-  local step = steps[ARGV[a]]
-  local ok, answer = pcall(step.run, k, unpack(ARGV, a + 1, a + step.args))
-  if not ok then
-    answer = type(answer) == 'table' and answer or {err = answer}
-    -- On a replica no step has changed anything, so all of them can go to the master.
-    if string.find(answer.err, 'READONLY', 1, true) then
-      return answer
-    end
-  end
-  answers[#answers + 1] = answer
-  k, a = k + step.keys, a + step.args + 1
-end
-return answers
+local next_key = 1
+return run_steps(2, function(a)
+  local step, k = steps[ARGV[a]], next_key
+  next_key = k + step.keys
+  return a + step.args + 1, pcall(step.run, k, unpack(ARGV, a + 1, a + step.args))
+end)

@@ -1,4 +1,5 @@
 -- What the transaction scripts share. Each runs the steps of any number of transactions.
+--# include executor/step_runner.lua
 local k, a = 0, 0
 
 local function next_key()
@@ -12,19 +13,10 @@ local function next_arg()
 end
 
 -- Gives the answer of each step. `parse` takes a step's keys and arguments, and `run` what it made
--- of them. An error fails that step alone.
+-- of them.
 local function each_step(parse, run)
-  local answers = {}
-  while ARGV[a + 1] do
+  return run_steps(a + 1, function()
     local ran, answer = pcall(run, parse())
-    if not ran then
-      answer = { err = type(answer) == 'table' and answer.err or answer }
-      -- On a replica no step has changed anything, so all of them can go to the master.
-      if string.find(answer.err, 'READONLY', 1, true) then
-        return answer
-      end
-    end
-    answers[#answers + 1] = answer
-  end
-  return answers
+    return a + 1, ran, answer
+  end)
 end
