@@ -1,6 +1,7 @@
 #include <string>
 
 #include <redgrid/collections/map.hpp>
+#include <redgrid/collections/map_cache.hpp>
 
 #include "support/failures.hpp"
 
@@ -31,6 +32,21 @@ TEST_F(MapErrors, NameTheObjectTheKeyAndTheLikelyCodec) {
     EXPECT_TRUE(mentions(message, "Codec::kryo"));
   }
   EXPECT_EQ(map.value_size(bad), 2);
+}
+
+TEST_F(MapErrors, NameTheObjectOnceIfComputeCannotEncode) {
+  const auto check = [](const auto& map, const std::string& subject) {
+    const std::string no_text = "\xff";
+    for (const std::string& message : {
+             message_of([&] { return map.compute(no_text, [](auto old) { return old; }); }),
+             message_of([&] { return map.compute("key", [&](const auto&) { return no_text; }); }),
+         }) {
+      EXPECT_EQ(message.rfind(subject), 0) << message;
+    }
+  };
+  check(RMap<std::string, std::string>(client, "map", Codec::jackson), "RMap \"" + key("map"));
+  check(RMapCache<std::string, std::string>(client, "cache", Codec::jackson),
+        "RMapCache \"" + key("cache"));
 }
 
 }  // namespace

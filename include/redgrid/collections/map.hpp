@@ -16,6 +16,7 @@
 #include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_codec.hpp>
 #include <redgrid/collections/map_core.hpp>
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/scan.hpp>
 
@@ -132,7 +133,8 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   Return<V> add_and_get(const K& key, const V& delta) const
     requires(std::is_arithmetic_v<V> && !std::same_as<V, bool>)
   {
-    detail::map::require_decimal(this->scope(), encoded(codec().value, V{1}));
+    detail::map::require_decimal(this->scope(),
+                                 detail::encode_for(this->scope(), codec().value, V{1}));
     const auto& add = std::is_integral_v<V> ? detail::map::add_integer : detail::map::add_floating;
     return this->deliver(on(add, key, delta), [coder = codec().value](Reply& sum) {
       return coder.decode(sum.is_text() ? std::move(sum.text()) : std::to_string(sum.integer()));
@@ -145,8 +147,9 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   Return<std::optional<V>> compute(const K& key, Remap remap) const
     requires view::Immediate<View>
   {
-    return update(key, [remap = std::move(remap)](const auto& bytes, const auto& coder) mutable {
-      return encoded(coder, std::optional<V>(remap(decoded(coder, bytes))));
+    return update(key, [remap = std::move(remap)](const auto& bytes, const auto& coder,
+                                                  const auto& scope) mutable {
+      return encoded(scope, coder, std::optional<V>(remap(decoded(coder, bytes))));
     });
   }
 
@@ -155,8 +158,9 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   Return<std::optional<V>> compute_if_absent(const K& key, Make make) const
     requires view::Immediate<View>
   {
-    return update(key, [make = std::move(make)](const auto& bytes, const auto& coder) mutable {
-      return bytes ? bytes : encoded(coder, std::optional<V>(make()));
+    return update(key, [make = std::move(make)](const auto& bytes, const auto& coder,
+                                                const auto& scope) mutable {
+      return bytes ? bytes : encoded(scope, coder, std::optional<V>(make()));
     });
   }
 
@@ -176,9 +180,9 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
     requires view::Immediate<View>
   {
     return update(key, [value = std::move(value), combine = std::move(combine)](
-                           const auto& bytes, const auto& coder) mutable {
-      if (!bytes) return std::optional(encoded<V>(coder, value));
-      return encoded(coder,
+                           const auto& bytes, const auto& coder, const auto& scope) mutable {
+      if (!bytes) return std::optional(detail::encode_for(scope, coder, value));
+      return encoded(scope, coder,
                      std::optional<V>(combine(*decoded(coder, bytes), std::as_const(value))));
     });
   }
@@ -280,24 +284,21 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
     return this->deliver(std::move(call), detail::naming_key(key, std::move(decode)));
   }
 
-  template <class T>
-  static std::string encoded(const Coder<T>& coder, const T& value) {
-    std::string scratch;
-    return std::string(coder.encode(value, scratch));
-  }
-  static std::optional<std::string> encoded(const Coder<V>& coder, const std::optional<V>& value) {
-    return value ? std::optional(encoded<V>(coder, *value)) : std::nullopt;
+  static std::optional<std::string> encoded(const detail::Scope& scope, const Coder<V>& coder,
+                                            const std::optional<V>& value) {
+    return value ? std::optional(detail::encode_for(scope, coder, *value)) : std::nullopt;
   }
   static std::optional<V> decoded(const Coder<V>& coder, std::optional<std::string> bytes) {
     return bytes ? std::optional<V>(coder.decode(std::move(*bytes))) : std::nullopt;
   }
 
   auto update(const K& key, auto change) const {
-    detail::map::Remapping remap = [change = std::move(change), coder = codec().value](
-                                       const std::optional<std::string>& bytes) mutable {
-      return change(bytes, coder);
-    };
-    const std::string bytes = encoded<K>(codec().key, key);
+    detail::map::Remapping remap =
+        [change = std::move(change), coder = codec().value,
+         scope = this->scope()](const std::optional<std::string>& bytes) mutable {
+          return change(bytes, coder, scope);
+        };
+    const std::string bytes = detail::encode_for(this->scope(), codec().key, key);
     return this->deliver(detail::map::compute(this->scope(), bytes, std::move(remap)),
                          detail::naming_key(bytes, optional_value()));
   }

@@ -15,6 +15,7 @@
 #include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_cache_core.hpp>
 #include <redgrid/collections/map_codec.hpp>
+#include <redgrid/detail/encode.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/scan.hpp>
 
@@ -143,10 +144,11 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     requires view::Immediate<View>
   {
     return update(key, Limits(limits...),
-                  [remap = std::move(remap)](Stored old, const Coder<V>& coder) mutable {
+                  [remap = std::move(remap)](Stored old, const Coder<V>& coder,
+                                             const detail::Scope& scope) mutable {
                     std::optional<V> value;
                     if (old) value = coder.decode(std::move(*old));
-                    return encoded<V>(coder, remap(std::move(value)));
+                    return encoded(scope, coder, remap(std::move(value)));
                   });
   }
 
@@ -157,8 +159,9 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     requires view::Immediate<View>
   {
     return update(key, Limits(limits...),
-                  [make = std::move(make)](const Stored& old, const Coder<V>& coder) mutable {
-                    return old ? old : encoded<V>(coder, make());
+                  [make = std::move(make)](const Stored& old, const Coder<V>& coder,
+                                           const detail::Scope& scope) mutable {
+                    return old ? old : encoded(scope, coder, make());
                   });
   }
 
@@ -326,17 +329,15 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
     return this->deliver(add(call, key, values...), detail::decode::flag);
   }
 
-  template <class T>
-  static Stored encoded(const Coder<T>& coder, const std::optional<T>& value) {
-    std::string scratch;
-    return value ? Stored(coder.encode(*value, scratch)) : std::nullopt;
+  static Stored encoded(const detail::Scope& scope, const Coder<V>& coder,
+                        const std::optional<V>& value) {
+    return value ? Stored(detail::encode_for(scope, coder, *value)) : std::nullopt;
   }
 
   auto update(const K& key, const Limits& limits, auto change) const {
-    const std::string bytes = *encoded<K>(codec().key, key);
-    auto remap = [change = std::move(change), coder = codec().value](const Stored& old) mutable {
-      return change(old, coder);
-    };
+    const std::string bytes = detail::encode_for(this->scope(), codec().key, key);
+    auto remap = [change = std::move(change), coder = codec().value, scope = this->scope()](
+                     const Stored& old) mutable { return change(old, coder, scope); };
     return this->deliver(detail::map_cache::compute(this->scope(), bytes, std::move(remap), limits),
                          detail::naming_key(bytes, optional_value()));
   }
