@@ -5,7 +5,10 @@
 #include <string>
 #include <vector>
 
+#include <redgrid/queues/blocking_deque.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
+#include <redgrid/queues/bounded_blocking_queue.hpp>
+#include <redgrid/queues/reliable_queue.hpp>
 #include <redgrid/stream.hpp>
 #include <redgrid/topics/topic.hpp>
 
@@ -68,6 +71,23 @@ TEST_F(Streams, AQueueIsReadOnlyOnRequest) {
   EXPECT_FALSE(eventually([&] { return queue.size() != 2; }, 30ms));
   jobs.next().wait();
   EXPECT_TRUE(eventually([&] { return queue.read_all() == Numbers{2, 3}; }));
+}
+
+TEST_F(Streams, ReadsAnyQueueThatHasATake) {
+  queue.add(1);
+  EXPECT_EQ(Stream(RBlockingDeque<int>(client, queue.name())).next().get(), 1);
+
+  const RBoundedBlockingQueue<int> bounded(client, "bounded");
+  bounded.try_set_capacity(1);
+  bounded.put(2);
+  EXPECT_EQ(Stream(bounded).next().get(), 2);
+  EXPECT_EQ(bounded.remaining_capacity(), 1);
+
+  const RReliableQueue<int> reliable(client, "reliable");
+  reliable.add(3);
+  Stream messages(reliable);
+  messages.next().wait();
+  EXPECT_EQ(messages.next().get().value(), 3);
 }
 
 TEST_F(Streams, Q1_DestructionLosesNoElement) {
