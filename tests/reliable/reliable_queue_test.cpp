@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <redgrid/queues/reliable_queue.hpp>
+#include <redgrid/stream.hpp>
 
 #include "support/collector.hpp"
 #include "support/failures.hpp"
@@ -248,6 +249,23 @@ TEST_F(ReliableQueue, WakesEveryWaiterThatHasAMessage) {
   queue.add(2, {.delay = Delay(30ms)});
   queue.add(3, {.delay = Delay(60ms)});
   EXPECT_TRUE(eventually([&] { return std::ranges::all_of(takes, &Future<Message<int>>::ready); }));
+}
+
+TEST_F(ReliableQueue, CanBeReadAsAStream) {
+  Stream messages(queue);
+  auto next = messages.next();
+  queue.add(1);
+  Message<int> message = next.get();
+  EXPECT_EQ(message.value(), 1);
+  EXPECT_TRUE(queue.acknowledge(message));
+}
+
+TEST_F(ReliableQueue, SkipsIdsWhoseMessagesWereEvicted) {
+  queue.add_all({0, 1});
+  client.command("DEL", key("jobs"));
+  queue.add(2);
+  EXPECT_EQ(drain(queue), Ints{2});
+  EXPECT_TRUE(leaves_no_keys());
 }
 
 TEST_F(ReliableQueue, AWaitEndsOnTimeoutOrStop) {

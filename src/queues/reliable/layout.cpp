@@ -1,8 +1,10 @@
 #include "queues/reliable/layout.hpp"
 
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <system_error>
 
@@ -92,7 +94,20 @@ Record::Record(std::string_view bytes)
 
 std::string payload_of(std::string_view record) { return std::string(Record(record).payload); }
 
-std::string new_id(const Scope& queue) { return engine_of(queue).unique_id(); }
+// Counts on from a random 64-bit number. An id is short because Redis hashes each byte that enters
+// Lua, and this one enters nine times.
+std::string new_id(const Scope& queue) {
+  constexpr std::string_view digits =
+      "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-_";
+  static std::atomic<std::uint64_t> count{0};
+  std::uint64_t number = std::hash<std::string>()(engine_of(queue).id) + count++;
+  std::string id(11, '0');
+  for (char& digit : id) {
+    digit = digits[number % digits.size()];
+    number /= digits.size();
+  }
+  return id;
+}
 
 std::string append_record(CallBuilder& call, const Scope& queue, std::string_view payload,
                           std::uint32_t delivery_limit) {

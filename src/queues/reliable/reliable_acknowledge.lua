@@ -3,18 +3,21 @@
 --# include executor/receipt.lua
 --# include queues/reliable/reliable_claims.lua
 return (once(function()
-  local claims, tickets = open_claims(KEYS[3], KEYS[4]), ARGV
-  local strike, ids, count, answers = claims.strike, {}, 0, {}
-  for i = 2, #tickets do
-    local id = strike(tickets[i])
-    answers[i - 1] = id and 1 or 0
-    if id then
-      count = count + 1
-      ids[count] = id
-    end
+  local claims, count = open_claims(KEYS[3], KEYS[4]), #ARGV - 1
+  -- Each ticket gives way to its id, or to '', which no message has.
+  local strike, ids, all_good = claims.strike, ARGV, true
+  for i = 2, count + 1 do
+    local id = strike(ids[i])
+    ids[i], all_good = id or '', all_good and id
   end
-  -- Even with no ids, because a full server refuses only a script's first write.
-  redis.call('hdel', KEYS[1], '', unpack(ids))
+  redis.call('hdel', KEYS[1], unpack(ids, 2))
   claims.commit()
-  return count == #answers and 1 or answers
+  if all_good then
+    return 1
+  end
+  local answers = {}
+  for i = 1, count do
+    answers[i] = ids[i + 1] ~= '' and 1 or 0
+  end
+  return answers
 end))

@@ -10,8 +10,9 @@ local function microseconds()
 end
 
 -- Who has which received message. A claim is a list of ids under one lease, so that a lease costs
--- a message next to nothing. A ticket is a claim's name and a letter for the place in its list,
+-- a message next to nothing. A ticket is a claim's name and a mark for the place in its list,
 -- until a renewal moves the message to a claim of its own, which is named after the ticket.
+local claim_size, before_first_mark = 64, 62
 local function open_claims(claims_key, leases_key)
   local claims, open = {}, {}
   local sub, byte = string.sub, string.byte
@@ -35,7 +36,8 @@ local function open_claims(claims_key, leases_key)
 
   -- Uses up a ticket. Returns its message's id, or nil if it is no longer good.
   function claims.strike(ticket)
-    local ids, place = ids_of(sub(ticket, 1, -2)), byte(ticket, -1) - 96
+    local name, place = sub(ticket, 1, -2), byte(ticket, -1) - before_first_mark
+    local ids = open[name] or ids_of(name)
     if not ids[place] then
       ids, place = ids_of(ticket), 1
     end

@@ -8,8 +8,6 @@
 local function serve_receive(queue)
   local messages, ready, _, leases, urgent, delayed = unpack(KEYS, 1, 6)
   local wanted, claims = tonumber(ARGV[4]), queue.claims
-  local letters = {'a ', 'b ', 'c ', 'd ', 'e ', 'f ', 'g ', 'h ', 'i ', 'j ', 'k ', 'l ', 'm ',
-                   'n ', 'o ', 'p ', 'q ', 'r ', 's ', 't ', 'u ', 'v ', 'w ', 'x ', 'y ', 'z '}
 
   local function due(key, most)
     return redis.call('zrangebyscore', key, '-inf', microseconds(), 'limit', '0', most)
@@ -30,7 +28,7 @@ local function serve_receive(queue)
   end
 
   local function admit_delayed()
-    for _, id in ipairs(due(delayed, '1000')) do
+    for _, id in ipairs(due(delayed, math.max(wanted, 100))) do
       redis.call('zrem', delayed, id)
       queue.release(id, true)
     end
@@ -52,23 +50,34 @@ local function serve_receive(queue)
     return ids
   end
 
-  local function claim(ids)
+  -- Leaves out an id without a record, as there is after the main key has been evicted.
+  local function records_of(ids)
     local records = redis.call('hmget', messages, unpack(ids))
-    local answer, count, size = {}, 0, #letters
-    local name, members
-    for i = 1, #ids do
-      if records[i] then -- unless the main key was evicted
-        local place = count % size + 1
-        if place == 1 then
-          name, members = ARGV[2] .. ':' .. count, {}
-          claims.grant(name, members, ARGV[5])
-        end
-        count = count + 1
-        members[place] = ids[i]
-        answer[count] = name .. letters[place] .. records[i]
+    for i = #ids, 1, -1 do
+      if not records[i] then
+        table.remove(records, i)
+        table.remove(ids, i)
       end
     end
-    return count > 0 and answer
+    return records
+  end
+
+  local function claim(ids)
+    local answer, marks = records_of(ids), {}
+    for place = 1, math.min(#ids, claim_size) do
+      marks[place] = string.char(before_first_mark + place, 32)
+    end
+    -- The end of the unique id is enough, and Redis hashes every byte of every string.
+    local stem = string.sub(ARGV[2], 25)
+    for before = 0, #ids - 1, claim_size do
+      local name = string.format('%s:%d', stem, before / claim_size)
+      local last = math.min(before + claim_size, #ids)
+      claims.grant(name, {unpack(ids, before + 1, last)}, ARGV[5])
+      for i = before + 1, last do
+        answer[i] = name .. marks[i - before] .. answer[i]
+      end
+    end
+    return #ids > 0 and answer
   end
 
   local function pause()
