@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <boost/asio/detached.hpp>
 #include <boost/asio/use_future.hpp>
@@ -131,6 +132,28 @@ void queue(Run& run) {
   check(client.prepare<long long>(command("LLEN", "queue")) == 0);
 }
 
+void reliable(Run& run) {
+  // Where a reply of one entry has its id and its value, among its nodes in depth-first order.
+  constexpr std::size_t id_node = 4;
+  constexpr std::size_t value_node = 7;
+  Client client(run);
+  const auto& value = entries().front().second;
+  client.prepare<std::string>(command("XGROUP", "CREATE", "queue", "group", "0", "MKSTREAM"));
+  client.measure([&](Caller& caller) -> Coroutine {
+    Command<std::string> send(client);
+    Command<std::vector<redis::resp3::node>> receive(client);
+    Command<long long> acknowledge(client);
+    while (caller.next()) {
+      co_await send("XADD", "queue", "*", "value", value);
+      receive.result().clear();
+      co_await receive("XREADGROUP", "GROUP", "group", "me", "COUNT", "1", "STREAMS", "queue", ">");
+      check(receive.result().at(value_node).value == value);
+      co_await acknowledge("XACK", "queue", "group", receive.result().at(id_node).value);
+      check(acknowledge.result() == 1);
+    }
+  });
+}
+
 void counter(Run& run) {
   Client client(run);
   client.measure([&](Caller& caller) -> Coroutine {
@@ -145,7 +168,7 @@ void counter(Run& run) {
 
 const Workloads workloads{
     {"scored.async", scored},   {"counter.async", counter}, {"map.get.async", map_get},
-    {"map.put.async", map_put}, {"queue.async", queue},
+    {"map.put.async", map_put}, {"queue.async", queue},     {"reliable.async", reliable},
 };
 
 }  // namespace

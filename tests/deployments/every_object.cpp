@@ -64,6 +64,19 @@ void use_queues_with_a_capacity(const Client& client, const Client& other,
   EXPECT_TRUE(ring.del());
 }
 
+void use_reliable_queue(const Client& client, const Client& other, const std::string& name) {
+  auto letter = RReliableQueue<int>(other, name).dead_letters().async().poll(30s);
+  std::this_thread::sleep_for(moment);
+  const RReliableQueue<int> queue(client, name);
+  queue.add(1);
+  queue.add(2, {.priority = 1, .delivery_limit = 1, .deduplication_id = "two"});
+  auto messages = queue.poll_many(2);
+  EXPECT_TRUE(queue.reject(messages.at(0)));
+  EXPECT_TRUE(queue.acknowledge(messages.at(1)));
+  Message<int> dead = letter.get().value();
+  EXPECT_TRUE(queue.dead_letters().acknowledge(dead));
+}
+
 void use_topic(const Client& client, const Client& other, const std::string& name) {
   std::atomic<int> heard = 0;
   const Subscription subscription =
@@ -111,6 +124,7 @@ void use_every_object(Config config, const std::string& name) {
   use_lock(client, other, name + "-lock");
   use_queue(client, other, name + "-queue");
   use_queues_with_a_capacity(client, other, name + "-capacity");
+  use_reliable_queue(client, other, name + "-reliable");
   use_topic(client, other, name + "-topic");
   use_sharded_topic(client, other, name + "-sharded");
   use_latch(client, other, name + "-latch");
