@@ -28,6 +28,7 @@
 #include <redgrid/queues/bounded_blocking_queue.hpp>
 #include <redgrid/queues/deque.hpp>
 #include <redgrid/queues/queue.hpp>
+#include <redgrid/queues/reliable_queue.hpp>
 #include <redgrid/queues/ring_buffer.hpp>
 #include <redgrid/services/cron_schedule.hpp>
 #include <redgrid/services/leader_elector.hpp>
