@@ -10,11 +10,8 @@ namespace {
 
 using Type = ConnectionEvent::Type;
 
-const Shard* shard_with(const std::vector<Shard>& shards, std::uint16_t slot) {
-  const auto found = std::ranges::find_if(shards, [slot](const Shard& shard) {
-    return shard.first_slot <= slot && slot <= shard.last_slot;
-  });
-  return found == shards.end() ? nullptr : &*found;
+bool overlap(const Shard& one, const Shard& other) {
+  return one.first_slot <= other.last_slot && other.first_slot <= one.last_slot;
 }
 
 bool is_master(const std::vector<Shard>& shards, const Address& server) {
@@ -44,14 +41,15 @@ void ServerMeters::note_layout(const Layout& layout) {
   std::vector<Shard> known = layout.shards;
   std::set<Address> replaced;
   for (const Shard& old : shards_) {
-    const Shard* present = shard_with(layout.shards, old.first_slot);
-    if (present == nullptr) {
-      known.push_back(old);
-    } else if (!is_master(layout.shards, old.master) && !is_master(shards_, present->master) &&
-               replaced.insert(old.master).second) {
-      ++failovers_;
-      listeners.tell({Type::failover, present->master.to_string(), old.master.to_string()}, 0);
-    }
+    const auto takes_over = [&old](const Shard& shard) { return overlap(shard, old); };
+    if (std::ranges::none_of(layout.shards, takes_over)) known.push_back(old);
+    if (is_master(layout.shards, old.master)) continue;
+    const auto promoted = std::ranges::find_if(layout.shards, [&](const Shard& shard) {
+      return takes_over(shard) && !is_master(shards_, shard.master);
+    });
+    if (promoted == layout.shards.end() || !replaced.insert(old.master).second) continue;
+    ++failovers_;
+    listeners.tell({Type::failover, promoted->master.to_string(), old.master.to_string()}, 0);
   }
   shards_ = std::move(known);
 }

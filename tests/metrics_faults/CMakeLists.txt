@@ -1,0 +1,1 @@
+redgrid_test(metrics_faults test_support)
