@@ -23,7 +23,7 @@ struct Health {
 /// `timeout`. Any failure, a shutdown included, is a problem in the result and is not thrown.
 [[nodiscard]] Health check_health(const Client& client, Duration timeout = std::chrono::seconds(1));
 
-/// The same without waiting.
+/// The same without waiting. Only after a `fork()` does the future have an error.
 Future<Health> check_health_async(const Client& client, Duration timeout = std::chrono::seconds(1));
 
 }  // namespace redgrid

@@ -14,6 +14,8 @@
 #include <redgrid/collections/set.hpp>
 #include <redgrid/collections/set_cache.hpp>
 #include <redgrid/collections/sharded_map.hpp>
+#include <redgrid/events.hpp>
+#include <redgrid/health.hpp>
 #include <redgrid/locks/count_down_latch.hpp>
 #include <redgrid/locks/fair_lock.hpp>
 #include <redgrid/locks/fenced_lock.hpp>
@@ -23,6 +25,7 @@
 #include <redgrid/locks/rate_limiter.hpp>
 #include <redgrid/locks/read_write_lock.hpp>
 #include <redgrid/locks/semaphore.hpp>
+#include <redgrid/metrics.hpp>
 #include <redgrid/queues/blocking_deque.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
 #include <redgrid/queues/bounded_blocking_queue.hpp>

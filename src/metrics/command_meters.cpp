@@ -57,6 +57,7 @@ void CommandMeters::failed(const Call& call, Errc code) noexcept {
 void CommandMeters::unanswered(const Call& call, Errc code) {
   failed(call, code);
   if (!observers.present() || call.command().route == Route::pinned) return;
+  if (call.engine().forked()) return;  // the observers are the parent's
   CommandEvent event = event_of(call);
   event.start = std::chrono::system_clock::now();
   event.error = code;
