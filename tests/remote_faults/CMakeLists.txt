@@ -1,0 +1,1 @@
+redgrid_test(remote_faults test_support)
