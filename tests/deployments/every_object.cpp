@@ -1,8 +1,10 @@
 #include <atomic>
+#include <memory>
 #include <optional>
 #include <thread>
 #include <utility>
 
+#include "remote/desk.hpp"
 #include "support.hpp"
 
 namespace redgrid::test {
@@ -112,6 +114,16 @@ void use_limiter(const Client& client, const std::string& name) {
   EXPECT_TRUE(limiter.del());
 }
 
+void use_remote_service(const Client& client, const Client& other, const std::string& name) {
+  const auto desk = std::make_shared<Desk>();
+  const Subscription serving = RRemoteService(other, name).register_service<Desk>(desk);
+  const auto proxy = RRemoteService(client, name, Codec::jackson).get<Desk>(patient);
+  auto held = proxy.async().hold();
+  EXPECT_TRUE(eventually([&] { return desk->holding == 1; }));
+  held.cancel();
+  EXPECT_EQ(proxy.echo("a"), "a");
+}
+
 }  // namespace
 
 void use_every_object(Config config, const std::string& name) {
@@ -129,6 +141,7 @@ void use_every_object(Config config, const std::string& name) {
   use_sharded_topic(client, other, name + "-sharded");
   use_latch(client, other, name + "-latch");
   use_limiter(client, name + "-limiter");
+  use_remote_service(client, other, name + "-remote");
   EXPECT_TRUE(std::chrono::steady_clock::now() - start < 29s) << "a waiter was never woken";
 }
 

@@ -20,6 +20,7 @@ public final class Main {
     FairLockWorkloads.register(workloads);
     LocalCacheWorkloads.register(workloads);
     LeaderWorkloads.register(workloads);
+    RemoteWorkloads.register(workloads);
     ShareWorkloads.register(workloads);
     ValueWorkloads.register(workloads);
     TransactionWorkloads.register(workloads);
