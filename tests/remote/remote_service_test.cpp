@@ -15,11 +15,14 @@ struct OtherDesk {
   int add(const std::string& small, int large);
   int note(const std::string& text);
   void missing();
+  // Names that a proxy must leave free.
+  void call();
+  void name();
 };
 
 }  // namespace redgrid::test
 
-REDGRID_REMOTE_INTERFACE(redgrid::test::OtherDesk, "Desk", echo, add, note, missing);
+REDGRID_REMOTE_INTERFACE(redgrid::test::OtherDesk, "Desk", echo, add, note, missing, call, name);
 
 namespace redgrid::test {
 namespace {
@@ -78,7 +81,8 @@ TEST_P(Remote, AnExceptionArrivesAsARemoteError) {
 TEST_P(Remote, AMismatchedInterfaceIsExplainedAndKeepsTheWorker) {
   const Subscription serving = serve();
   const auto other = service.get<OtherDesk>(patient);
-  EXPECT_FAILS(Errc::remote_error, other.missing());
+  EXPECT_FAILS(Errc::remote_error, other.call());
+  EXPECT_FAILS(Errc::remote_error, other.name());
   EXPECT_TRUE(mentions(message_of([&] { other.missing(); }), "there is no method"));
   EXPECT_TRUE(mentions(message_of([&] { other.fire_and_forget().missing(); }), "no method"));
   EXPECT_TRUE(mentions(message_of([&] { other.echo("a", "b"); }), "takes 1 argument(s), not 2"));

@@ -80,9 +80,12 @@ TEST_F(RemoteFault, E5_ACallWithoutAResultEndsAndItsStrayReplyExpires) {
   const Subscription serving = serve(healthy);
   const auto caller = RRemoteService(troubled).get<Desk>({std::nullopt, 200ms});
   // A busy machine may leave a call in the queue.
-  EXPECT_TRUE(eventually([&] {
-    return errc_of([&] { return caller.hold(); }) == Errc::outcome_unknown && desk->holding == 1;
+  bool unknown = false;
+  ASSERT_TRUE(eventually([&] {
+    unknown |= errc_of([&] { return caller.hold(); }) == Errc::outcome_unknown;
+    return desk->holding == 1;
   }));
+  EXPECT_TRUE(unknown);
   troubled.shutdown();
   desk->open();
 

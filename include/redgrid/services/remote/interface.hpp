@@ -26,20 +26,20 @@
 ///     REDGRID_REMOTE_INTERFACE(Greeter, "com.example.Greeter", greet, rebuild);
 ///
 /// A last parameter of type `std::stop_token` is not sent: it tells the method of a cancellation.
-#define REDGRID_REMOTE_INTERFACE(Type, Name, ...)                                      \
-  template <>                                                                          \
-  struct redgrid::detail::remote::Declaration<Type> {                                  \
-    using Interface = Type;                                                            \
-    static constexpr std::string_view name = Name;                                     \
-    REDGRID_DETAIL_EACH(REDGRID_DETAIL_STUB, __VA_ARGS__)                              \
-    template <class Proxy>                                                             \
-    struct Stubs : REDGRID_DETAIL_EACH(REDGRID_DETAIL_STUB_BASE, __VA_ARGS__) Stub {}; \
-    template <class Object>                                                            \
-    static std::vector<Handler> handlers(const std::shared_ptr<Object>& object) {      \
-      std::vector<Handler> all;                                                        \
-      REDGRID_DETAIL_EACH(REDGRID_DETAIL_HANDLER, __VA_ARGS__)                         \
-      return all;                                                                      \
-    }                                                                                  \
+#define REDGRID_REMOTE_INTERFACE(Type, Name, ...)                                          \
+  template <>                                                                              \
+  struct redgrid::detail::remote::Declaration<Type> {                                      \
+    using Interface = Type;                                                                \
+    static constexpr std::string_view name = Name;                                         \
+    REDGRID_DETAIL_EACH(REDGRID_DETAIL_STUB, __VA_ARGS__)                                  \
+    template <class Proxy>                                                                 \
+    struct Stubs : REDGRID_DETAIL_EACH(REDGRID_DETAIL_STUB_BASE, __VA_ARGS__) LastStub {}; \
+    template <class Object>                                                                \
+    static std::vector<Handler> handlers(const std::shared_ptr<Object>& object) {          \
+      std::vector<Handler> all;                                                            \
+      REDGRID_DETAIL_EACH(REDGRID_DETAIL_HANDLER, __VA_ARGS__)                             \
+      return all;                                                                          \
+    }                                                                                      \
   }
 
 // A stub spells out its parameters, so that a wrong call gets the compiler's everyday message.
@@ -91,6 +91,9 @@ struct Declaration {
   static_assert(!std::is_same_v<Interface, Interface>,
                 "this is no remote interface: declare it with REDGRID_REMOTE_INTERFACE");
 };
+
+/// Ends the list of a proxy's base classes.
+struct LastStub {};
 
 /// Gives the stubs their proxy's way to call.
 struct Stub {
