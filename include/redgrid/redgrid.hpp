@@ -35,6 +35,7 @@
 #include <redgrid/queues/ring_buffer.hpp>
 #include <redgrid/services/cron_schedule.hpp>
 #include <redgrid/services/leader_elector.hpp>
+#include <redgrid/services/remote_service.hpp>
 #include <redgrid/services/strategic_election.hpp>
 #include <redgrid/stream.hpp>
 #include <redgrid/topics/pattern_topic.hpp>
