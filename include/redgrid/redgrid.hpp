@@ -29,7 +29,9 @@
 #include <redgrid/queues/blocking_deque.hpp>
 #include <redgrid/queues/blocking_queue.hpp>
 #include <redgrid/queues/bounded_blocking_queue.hpp>
+#include <redgrid/queues/delayed_queue.hpp>
 #include <redgrid/queues/deque.hpp>
+#include <redgrid/queues/priority_queue.hpp>
 #include <redgrid/queues/queue.hpp>
 #include <redgrid/queues/reliable_queue.hpp>
 #include <redgrid/queues/ring_buffer.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -28,6 +29,8 @@ class Sweeper final : public Service {
  public:
   /// Keeps an object in sight for as long as a copy exists.
   using Pin = std::shared_ptr<void>;
+  /// Makes a slice that needs more than the object's name. It answers as a `Sweep`'s does.
+  using Slicer = std::function<Pending<Reply>()>;
 
   explicit Sweeper(Engine& engine);
 
@@ -38,7 +41,15 @@ class Sweeper final : public Service {
   /// Looks at the object twice a second, and so finds the deadlines that other clients set.
   [[nodiscard]] Pin pin(const Target& target, const Sweep& sweep);
 
-  void close() override { timer_.cancel(); }
+  /// Like `pin`, for an object that announces its deadlines: it is looked at now, on `hasten`, and
+  /// at each re-check. `slicer` replaces any earlier one.
+  [[nodiscard]] Pin adopt(const Target& target, Slicer slicer);
+  /// Looks at the object now, if it is in sight.
+  void hasten(const std::string& key);
+  /// Begins no further slice of an adopted object.
+  void dismiss(const std::string& key);
+
+  void close() override;
 
  private:
   static constexpr Nanoseconds soon = 250ms;
@@ -48,7 +59,9 @@ class Sweeper final : public Service {
   using Schedule = std::multimap<Instant, Entry*>;
   struct Watch {
     const Kind* kind = nullptr;
+    /// An adopted object has a slicer instead, and a dismissed one neither.
     const Sweep* sweep = nullptr;
+    std::shared_ptr<const Slicer> slicer;
     Instant used{};
     /// When to look next. During a slice, what has been asked for since it began.
     Instant due = never;
@@ -57,12 +70,14 @@ class Sweeper final : public Service {
     std::weak_ptr<void> pin;
   };
 
-  Watch& watch(const Target& target, const Sweep& sweep, Nanoseconds within);
+  Watch& watch(const Target& target, const Sweep* sweep, Nanoseconds within);
+  void look_by(Entry& entry, Instant due, bool is_new);
+  static Pin pin_of(Watch& watched);
   void make_room();
   void schedule(Entry& entry, Instant time);
   void run();
-  void start_slice(Entry& entry, const Scope& scope, const Command& slice);
-  void on_swept(Entry& entry, const Call& call, Instant began);
+  void start_slice(Entry& entry, Pending<Reply> slice);
+  void on_swept(Entry& entry, const Pending<Reply>& slice, Instant began);
 
   Engine& engine_;
   Timer timer_;

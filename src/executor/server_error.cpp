@@ -58,6 +58,8 @@ Error interpret(std::string_view reply) {
   if (reply.starts_with("NOTREPLICATED ")) return {Errc::not_replicated, rest};
   if (reply.starts_with("QUEUEFULL ")) return {Errc::backlog_full, rest};
   if (reply.starts_with("BADARG ")) return {Errc::invalid_argument, rest};
+  if (reply.starts_with("CONFLICT ")) return {Errc::conflict, rest};
+  if (reply.starts_with("UNDECODABLE ")) return {Errc::decode_failed, rest};
   if (mentions(reply, "WRONGTYPE ")) {
     return {Errc::wrong_type,
             "the key holds another kind of object; use another name or delete it"};

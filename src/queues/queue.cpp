@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <ranges>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -9,6 +10,7 @@
 #include "executor/call.hpp"
 #include "executor/receipt.hpp"
 #include "queues/capacity.hpp"
+#include "queues/priority/priority.hpp"
 #include "queues/queue_move.lua.hpp"
 #include "queues/queue_pop.lua.hpp"
 #include "queues/queue_pop_last.lua.hpp"
@@ -26,22 +28,8 @@ CallBuilder begin_restore(const Scope& scope, std::string_view push) {
   return call;
 }
 
-void restore_first(const Scope& scope, Reply& popped) {
-  restore(scope, popped, [](const Scope& list) {
-    return ring::is(list) ? ring::begin_restore(list) : begin_restore(list, "lpush");
-  });
-}
-
 void restore_last(const Scope& scope, Reply& popped) {
   restore(scope, popped, [](const Scope& list) { return begin_restore(list, "rpush"); });
-}
-
-// The form of a pop that takes one element for each of the calls that it merges.
-constexpr Command one_each(Command pop) {
-  pop.merge = Merge::same_keys;
-  pop.split = Split::element;
-  pop.takes_count = true;
-  return pop;
 }
 
 constexpr Command pop_many{
@@ -73,21 +61,25 @@ constexpr Command clear{.name = "UNLINK"};
 CallBuilder begin_add(const Scope& scope, Adding adding) {
   if (bounded::is(scope)) return bounded::begin_offer(scope, adding);
   if (ring::is(scope)) return ring::begin_add(scope);
+  if (priority::is(scope)) return priority::begin_add(scope);
   return {scope, add};
 }
 
 CallBuilder begin_remove(const Scope& scope) {
   if (bounded::is(scope)) return bounded::begin_remove(scope);
+  if (priority::is(scope)) return priority::begin_remove(scope);
   CallBuilder call(scope, remove);
   call.arg(1);
   return call;
 }
 
 PendingCall remove_everything(const Scope& scope) {
-  return (bounded::is(scope) ? bounded::begin_remove(scope) : CallBuilder(scope, clear)).build();
+  const bool scripted = bounded::is(scope) || priority::is(scope);
+  return (scripted ? begin_remove(scope) : CallBuilder(scope, clear)).build();
 }
 
 PendingCall poll(const Scope& scope) {
+  if (priority::is(scope)) return priority::poll(scope);
   return bounded::is(scope) ? bounded::poll(scope) : CallBuilder(scope, pop_one).build();
 }
 
@@ -97,16 +89,23 @@ PendingCall poll_many(const Scope& scope, std::size_t limit, QueueEnd end) {
   if (limit == 0) return CallBuilder(scope, pop_many).if_no_args(Reply()).build();
   const auto most = static_cast<std::int64_t>(std::min<std::size_t>(limit, INT32_MAX));
   if (bounded::is(scope)) return bounded::poll_many(scope, most);
+  if (priority::is(scope)) return priority::poll_many(scope, most);
   CallBuilder call(scope, end == QueueEnd::first ? pop_many : pop_many_last);
   return call.arg(most).arg("list").build();
 }
 
 PendingCall move(const Scope& scope, const Move& route) {
   const bool counted = bounded::is(scope);
-  CallBuilder call =
-      counted ? bounded::begin_move(scope, route.destination) : CallBuilder(scope, move_element);
+  CallBuilder call = counted               ? bounded::begin_move(scope, route.destination)
+                     : priority::is(scope) ? priority::begin_move(scope)
+                                           : CallBuilder(scope, move_element);
   if (!counted) call.key(route.destination.target->key);
   return call.arg(side(route.from)).arg(side(route.to)).build();
+}
+
+Pending<Reply> carry_out(PendingCall change) {
+  if (priority::is(change.scope())) return priority::carry_out(std::move(change));
+  return change;
 }
 
 std::int64_t checked_capacity(const Scope& scope, std::size_t capacity) {
@@ -126,6 +125,12 @@ std::size_t decode_capacity(const Reply& reply) {
     }
   }
   return static_cast<std::size_t>(std::max<std::int64_t>(number, 0));
+}
+
+void restore_first(const Scope& scope, Reply& popped) {
+  restore(scope, popped, [](const Scope& list) {
+    return ring::is(list) ? ring::begin_restore(list) : begin_restore(list, "lpush");
+  });
 }
 
 void restore(const Scope& scope, Reply& popped, CallBuilder (*begin)(const Scope&)) {

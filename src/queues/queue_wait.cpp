@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <list>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "coordination/wait_loop.hpp"
 #include "queues/capacity.hpp"
+#include "queues/priority/java_lock.hpp"
+#include "queues/priority/priority.hpp"
 #include "queues/queue_watch.hpp"
 
 namespace redgrid::detail::queue {
@@ -42,7 +45,13 @@ class Taker {
     for (auto& place : places_) {
       PendingCall pop = make_pop_(place.list());
       const bool rides = may_ride() && place.watch_then(pop, loop_.deadline());
-      co_await hear_out(pop, rides);
+      try {
+        co_await hear_out(pop, rides);
+      } catch (const Error& error) {
+        if (error.errc() != Errc::conflict) throw;
+        in_doubt_ = nullptr;  // a refusal is an answer
+        co_return priority::await_unlock(loop_, place.list());
+      }
       popped_before_ = true;
       if (room_ && pop.value().is_integer()) {
         places_.clear();  // or it would hold up those behind it
@@ -160,6 +169,9 @@ Task<Taken> await_pop(Flow& flow, std::vector<Scope> lists, MakePop make_pop, In
 
 Pending<Taken> take(std::vector<Scope> queues, Duration wait, std::stop_token stop, Pop pop) {
   Scope first = queues.front();
+  if (priority::is(first)) {
+    for (Scope& other : std::span(queues).subspan(1)) other = priority::ordered_like(first, other);
+  }
   return make_flow<Taken>(
       std::move(first), std::move(stop),
       [queues = std::move(queues), pop, deadline = deadline_after(wait)](Flow& flow) mutable {

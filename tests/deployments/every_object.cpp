@@ -3,6 +3,7 @@
 #include <optional>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "remote/desk.hpp"
 #include "support.hpp"
@@ -79,6 +80,17 @@ void use_reliable_queue(const Client& client, const Client& other, const std::st
   EXPECT_TRUE(queue.dead_letters().acknowledge(dead));
 }
 
+void use_ordered_queues(const Client& client, const Client& other, const std::string& name) {
+  auto taken = RPriorityBlockingQueue<int>(other, name).async().poll(30s);
+  const RPriorityQueue<int> queue(client, name);
+  const RDelayedQueue later(queue);
+  later.offer(1, Delay{moment});
+  EXPECT_EQ(taken.get(), 1);
+  later.destroy();
+  queue.add_all({3, 2});
+  EXPECT_EQ(queue.drain(), (std::vector{2, 3}));
+}
+
 void use_topic(const Client& client, const Client& other, const std::string& name) {
   std::atomic<int> heard = 0;
   const Subscription subscription =
@@ -137,6 +149,7 @@ void use_every_object(Config config, const std::string& name) {
   use_queue(client, other, name + "-queue");
   use_queues_with_a_capacity(client, other, name + "-capacity");
   use_reliable_queue(client, other, name + "-reliable");
+  use_ordered_queues(client, other, name + "-ordered");
   use_topic(client, other, name + "-topic");
   use_sharded_topic(client, other, name + "-sharded");
   use_latch(client, other, name + "-latch");

@@ -38,28 +38,28 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
 
   /// Adds at the tail.
   Return<void> add(const T& element) const {
-    return this->deliver(begin_add(Adding::one).arg(coder(), element), detail::decode::nothing);
+    return change(begin_add(Adding::one).arg(coder(), element).build(), detail::decode::nothing);
   }
   /// Adds at the tail, and returns whether there was room: only a bounded queue can lack it.
   Return<bool> offer(const T& element) const {
-    return this->deliver(begin_add(Adding::one_if_room).arg(coder(), element),
-                         detail::decode::present);
+    return change(begin_add(Adding::one_if_room).arg(coder(), element).build(),
+                  detail::decode::present);
   }
   /// Adds a range at the tail, in one step.
   template <class Range = std::initializer_list<T>>
   Return<void> add_all(Range&& elements) const {
-    return this->deliver(begin_add(Adding::all).args(coder(), elements).if_no_args(Reply()),
-                         detail::decode::nothing);
+    return change(begin_add(Adding::all).args(coder(), elements).if_no_args(Reply()).build(),
+                  detail::decode::nothing);
   }
 
   /// Removes and returns the head.
   [[nodiscard]] Return<std::optional<T>> poll() const {
-    return this->deliver(detail::queue::poll(this->scope()), optional_element());
+    return change(detail::queue::poll(this->scope()), optional_element());
   }
   /// Removes and returns up to `limit` elements from the head, in one step.
   [[nodiscard]] Return<std::vector<T>> poll_many(std::size_t limit) const {
-    return this->deliver(detail::queue::poll_many(this->scope(), limit),
-                         detail::decode::Vector<T, true>{coder()});
+    return change(detail::queue::poll_many(this->scope(), limit),
+                  detail::decode::Vector<T, true>{coder()});
   }
   /// Removes and returns every element, in one step.
   [[nodiscard]] Return<std::vector<T>> drain() const { return poll_many(SIZE_MAX); }
@@ -92,12 +92,12 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
 
   /// Removes the first equal element; false if there is none.
   Return<bool> remove(const T& element) const {
-    return this->deliver(detail::queue::begin_remove(this->scope()).arg(coder(), element),
-                         detail::decode::flag);
+    return change(detail::queue::begin_remove(this->scope()).arg(coder(), element).build(),
+                  detail::decode::flag);
   }
   /// Removes every element.
   Return<void> clear() const {
-    return this->deliver(detail::queue::remove_everything(this->scope()), detail::decode::nothing);
+    return change(detail::queue::remove_everything(this->scope()), detail::decode::nothing);
   }
 
   /// One page of elements, by position: a scan skips as many as are polled meanwhile.
@@ -137,13 +137,22 @@ class RQueue : public detail::Viewable<RQueue<T, View>, Object<View, Coder<T>>> 
 
   [[nodiscard]] auto move_now(QueueEnd from, std::string_view destination, QueueEnd to) const {
     const detail::Scope& scope = this->scope();
-    return this->deliver(detail::queue::move(scope, {from, scope.sibling(destination), to}),
-                         [decode = optional_element()](Reply& moved) {
-                           return moved.is_text() ? decode(moved) : std::nullopt;
-                         });
+    return change(detail::queue::move(scope, {from, scope.sibling(destination), to}),
+                  [decode = optional_element()](Reply& moved) {
+                    return moved.is_text() ? decode(moved) : std::nullopt;
+                  });
   }
 
  private:
+  template <class Decode>
+  auto change(detail::PendingCall call, Decode decode) const {
+    if constexpr (view::Immediate<View>) {
+      return this->deliver(detail::queue::carry_out(std::move(call)), std::move(decode));
+    } else {
+      return this->deliver(std::move(call), std::move(decode));
+    }
+  }
+
   [[nodiscard]] detail::CallBuilder begin_add(Adding adding) const {
     return detail::queue::begin_add(this->scope(), adding);
   }

@@ -52,6 +52,9 @@ struct Move {
 /// Answers with the element, with nil if there is none, or with 0 if the destination is full.
 PendingCall move(const Scope& scope, const Move& route);
 
+/// One of the changes above, for a caller that can wait: a priority queue's may take several steps.
+Pending<Reply> carry_out(PendingCall change);
+
 /// Reads a capacity or what is left of it. Nil and less than nothing are 0.
 std::size_t decode_capacity(const Reply& reply);
 

@@ -10,9 +10,9 @@
 #include <redgrid/collections/map_core.hpp>
 
 #include "collections/local_cache/cache.hpp"
-#include "collections/local_cache/call_words.hpp"
 #include "collections/local_cache/local_fetch.lua.hpp"
 #include "coordination/flow.hpp"
+#include "executor/call_words.hpp"
 #include "metrics/object_meters.hpp"
 
 namespace redgrid::detail::local_cache {

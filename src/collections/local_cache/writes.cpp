@@ -12,13 +12,13 @@
 
 #include "codec/highway_hash.hpp"
 #include "collections/local_cache/cache.hpp"
-#include "collections/local_cache/call_words.hpp"
 #include "collections/local_cache/invalidation.hpp"
 #include "collections/local_cache/local_change.lua.hpp"
 #include "collections/local_cache/local_cleared.lua.hpp"
 #include "collections/local_cache/local_publish.lua.hpp"
 #include "collections/local_cache/local_whole.lua.hpp"
 #include "collections/map_change.lua.hpp"
+#include "executor/call_words.hpp"
 #include "object/rename.lua.hpp"
 
 namespace redgrid::detail::local_cache {

@@ -21,6 +21,7 @@ public final class Main {
     LocalCacheWorkloads.register(workloads);
     LeaderWorkloads.register(workloads);
     RemoteWorkloads.register(workloads);
+    OrderedQueueWorkloads.register(workloads);
     ShareWorkloads.register(workloads);
     ValueWorkloads.register(workloads);
     TransactionWorkloads.register(workloads);

@@ -6,7 +6,7 @@
 #include "connection/resp.hpp"
 #include "executor/call.hpp"
 
-namespace redgrid::detail::local_cache {
+namespace redgrid::detail {
 
 using Words = std::vector<std::string_view>;
 
@@ -19,4 +19,4 @@ inline Words words_of(const Call& call, Call::Part part) {
   return words;
 }
 
-}  // namespace redgrid::detail::local_cache
+}  // namespace redgrid::detail

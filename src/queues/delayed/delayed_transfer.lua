@@ -1,0 +1,93 @@
+-- Moves members that are due to their destination, with that queue's own add.
+-- KEYS[3]: the destination; then its capacity, or a priority queue's lock and comparator.
+-- ARGV[1], the way to add: 'tail', 'ring', 'bounded', 'natural' with the order, or 'comparator'.
+-- Returns the milliseconds until it should run again, or nil if nothing is scheduled.
+-- For a comparator it first returns the next member and its element. It moves that one when given
+-- the member and its gap.
+--# include queues/delayed/delayed_lib.lua
+--# include queues/bounded_add.lua
+--# include queues/ring_add.lua
+--# include queues/priority/priority_insert.lua
+local destination, way, now = KEYS[3], ARGV[1], server_time()
+local blocked_pause, most, most_steps = 10, 500, 500000
+
+local function wait_for(rank)
+  local due = due_at(rank)
+  return due and math.max(0, math.ceil(due - now)) or false
+end
+
+local wait = wait_for(0)
+if wait ~= 0 then
+  return wait
+end
+if way == 'ring' or way == 'bounded' then
+  local room = read_capacity(KEYS[4])
+  if not room then
+    return redis.error_reply(no_capacity)
+  elseif way == 'bounded' then
+    most = math.min(most, room)
+  end
+elseif way ~= 'tail' and redis.call('exists', KEYS[4]) == 1 then
+  most = 0
+elseif way == 'comparator' then
+  most = 1
+end
+if most <= 0 then
+  return blocked_pause
+end
+
+local due = redis.call('zrangebyscore', schedule, '-inf', now, 'limit', 0, most)
+if way == 'comparator' and due[1] ~= ARGV[2] then
+  return ARGV[2] and 0 or {due[1], element_of(due[1])}
+end
+
+-- Members mostly lie at one end of the list of offers. The search for any other may take all of
+-- it, so a run has only a few of those.
+local head, near_head = redis.call('lrange', offered, 0, #due - 1), {}
+for _, member in ipairs(head) do
+  near_head[member] = true
+end
+local length, steps, elements, search_from = redis.call('llen', offered), 0, {}, {}
+for i, member in ipairs(due) do
+  if near_head[member] then
+    search_from[member] = 1
+  else
+    local from_tail = redis.call('lpos', offered, member, 'rank', -1, 'maxlen', 1000)
+    search_from[member] = from_tail and -1 or 1
+    steps = steps + (from_tail and 2 * (length - from_tail) or length)
+  end
+  elements[i] = element_of(member)
+  if steps > most_steps then
+    break
+  end
+end
+
+if way == 'tail' then
+  redis.call('rpush', destination, unpack(elements))
+elseif way == 'ring' then
+  ring_add(destination, KEYS[4], elements, 1)
+elseif way == 'bounded' then
+  bounded_add(destination, KEYS[4], elements, 1)
+elseif way == 'natural' then
+  local refusal = insert_naturally(destination, KEYS[5], ARGV[2], elements, 1)
+  if refusal then
+    return refusal
+  end
+elseif not insert_between(destination, ARGV, 3, elements) then
+  return 0
+end
+
+wait = wait_for(#elements)
+redis.call('zremrangebyrank', schedule, 0, #elements - 1)
+local leading = 0
+while search_from[head[leading + 1]] do
+  leading = leading + 1
+  search_from[head[leading]] = nil
+end
+for member, direction in pairs(search_from) do
+  redis.call('lrem', offered, direction, member)
+end
+if leading > 0 then
+  redis.call('ltrim', offered, leading, -1)
+end
+return wait

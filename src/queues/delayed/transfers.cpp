@@ -1,0 +1,127 @@
+#include "queues/delayed/transfers.hpp"
+
+#include <iterator>
+#include <string_view>
+#include <utility>
+
+#include "queues/capacity.hpp"
+#include "queues/delayed/delayed_transfer.lua.hpp"
+#include "queues/priority/comparator.hpp"
+#include "queues/priority/priority.hpp"
+
+namespace redgrid::detail::delayed {
+namespace {
+
+constexpr Command transfer{.script = &lua::delayed_transfer, .effect = Effect::idempotent};
+
+// How `delayed_transfer.lua` adds to this queue.
+std::string_view way_into(const Scope& destination) {
+  if (priority::is(destination)) {
+    return priority::order_of(destination).less ? "comparator" : "natural";
+  }
+  if (bounded::is(destination)) return "bounded";
+  return ring::is(destination) ? "ring" : "tail";
+}
+
+std::string_view natural_order_of(const Scope& destination) {
+  return priority::is(destination) ? priority::order_of(destination).natural : std::string_view();
+}
+
+CallBuilder begin_transfer(const Scope& offers, const Scope& destination) {
+  const Target& target = *destination.target;
+  CallBuilder call(offers, transfer);
+  call.key(schedule_key(target)).key(target.key);
+  if (priority::is(destination)) {
+    call.key(priority::lock_key(destination)).key(priority::comparator_key(target));
+  } else if (bounded::is(destination)) {
+    call.key(bounded::counter_key(target));
+  } else if (ring::is(destination)) {
+    call.key(ring::capacity_key(target));
+  }
+  call.arg(way_into(destination));
+  if (const auto order = natural_order_of(destination); !order.empty()) call.arg(order);
+  return call;
+}
+
+Task<Reply> transfer_by_comparator(Flow& flow, Scope destination) {
+  const PendingCall asking = begin_transfer(flow.scope(), destination).build();
+  const Reply& next = co_await flow.send(asking);
+  if (!next.is_list()) co_return next;
+
+  const priority::Gap gap = co_await priority::find_gap(flow, destination, next[1].text());
+  CallBuilder call = begin_transfer(flow.scope(), destination);
+  gap.describe(call.arg(next[0].text()));
+  const PendingCall moving = call.build();
+  co_return co_await flow.send(moving);
+}
+
+Sweeper::Slicer slicer_for(Scope offers, Scope destination) {
+  // Not the timeout of the handle that happened to open the queue.
+  offers.timeout = destination.timeout = engine_of(offers).config.timeout.nanoseconds();
+  return [offers = std::move(offers), destination = std::move(destination)]() -> Pending<Reply> {
+    if (way_into(destination) != "comparator") return begin_transfer(offers, destination).build();
+    return make_flow<Reply>(offers, {}, [destination](Flow& flow) {
+      return transfer_by_comparator(flow, destination);
+    });
+  };
+}
+
+}  // namespace
+
+std::string schedule_key(const Target& destination) {
+  return destination.prefixed("redisson_delay_queue_timeout");
+}
+
+Channel channel_of(const Target& destination) {
+  return {Channel::Type::plain, destination.prefixed("redisson_delay_queue_channel")};
+}
+
+Transfers::Transfers(Engine& engine)
+    : subscriber_(engine.service<Subscriber>()), sweeper_(engine.service<Sweeper>()) {}
+
+Transfers::Opened Transfers::open(const Scope& offers, const Scope& destination) {
+  const std::string& key = offers.target->key;
+  std::string way = std::string(way_into(destination)).append(natural_order_of(destination));
+
+  const std::scoped_lock lock(mutex_);
+  if (!by_key_.contains(key)) {
+    make_room();
+    Queue& added = by_last_opening_.emplace_front(sweeper_, key, channel_of(*destination.target));
+    by_key_.emplace(key, by_last_opening_.begin());
+    subscriber_.add(added.channel, added);
+  }
+  const auto queue = by_key_.at(key);
+  by_last_opening_.splice(by_last_opening_.begin(), by_last_opening_, queue);
+  Opened opened = queue->opened;
+  if (queue->way != way) {
+    queue->way = std::move(way);
+    queue->pin = sweeper_.adopt(*offers.target, slicer_for(offers, destination));
+  }
+  return opened;
+}
+
+void Transfers::destroy(const std::string& offers_key) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = by_key_.find(offers_key); found != by_key_.end()) remove(found->second);
+  sweeper_.dismiss(offers_key);
+}
+
+// Looks at two for each that is added, and so catches up after many handles were alive at once.
+void Transfers::make_room() {
+  for (int i = 0; i < 2 && by_key_.size() >= max_open; ++i) {
+    const auto oldest = std::prev(by_last_opening_.end());
+    if (oldest->opened.use_count() == 1) {
+      remove(oldest);
+    } else {
+      by_last_opening_.splice(by_last_opening_.begin(), by_last_opening_, oldest);
+    }
+  }
+}
+
+void Transfers::remove(Queues::iterator queue) {
+  subscriber_.remove(queue->channel, *queue, 0ms);
+  by_key_.erase(queue->key);
+  by_last_opening_.erase(queue);
+}
+
+}  // namespace redgrid::detail::delayed
