@@ -1,0 +1,29 @@
+#include "chaos/checks/checks.hpp"
+#include "chaos/checks/evidence.hpp"
+
+namespace redgrid::chaos {
+
+Verdict check_never_twice(const History& history) {
+  Verdict verdict;
+  for (const auto& entry : fates(history)) {
+    const Fate& fate = entry.second;
+    if (fate.times_seen == 0) continue;
+    ++verdict.cases;
+    if (fate.attempt == nullptr) {
+      verdict.breach("seen, but never sent", *fate.sighting);
+    } else if (fate.refusal != nullptr) {
+      verdict.breach("took effect, though its error said that it had not", *fate.refusal);
+    } else if (fate.times_seen > 1) {
+      // An element comes again if its removal is lost. The receipt of that names it.
+      const Loss removals = lost_writes(history, [&](const Event& write) {
+        return write.object.starts_with("redgrid_receipt:") && write.id == "set" &&
+               write.note.find(entry.first) != std::string::npos;
+      });
+      verdict.breach("seen " + std::to_string(fate.times_seen) + " times", *fate.sighting,
+                     removals.covers(fate.times_seen - 1));
+    }
+  }
+  return verdict;
+}
+
+}  // namespace redgrid::chaos
