@@ -22,6 +22,9 @@ struct Block {
 // Trivial, so that it is quick to reach and stays usable while the thread ends.
 struct Shelf {
   std::array<Block*, size_classes> free;
+  /// The blocks handed out and not yet made up for. Without this limit, the sizes that a thread
+  /// only ever frees would slowly fill its shelf.
+  std::array<std::size_t, size_classes> owed;
   std::size_t room;
   bool opened;
 };
@@ -45,6 +48,7 @@ void* Recycled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-over
   const std::size_t index = (size - 1) / granule;
   if (index >= size_classes) return ::operator new(size);
   const std::size_t rounded = (index + 1) * granule;
+  ++shelf.owed[index];
   if (Block*& list = shelf.free[index]; list != nullptr) {
     shelf.room += rounded;
     return std::exchange(list, list->next);
@@ -57,7 +61,10 @@ void* Recycled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-over
 void Recycled::operator delete(void* block, std::size_t size) noexcept {
   const std::size_t index = (size - 1) / granule;
   const std::size_t rounded = (index + 1) * granule;
-  if (index >= size_classes || shelf.room < rounded) return ::operator delete(block);
+  if (index >= size_classes || shelf.owed[index] == 0 || shelf.room < rounded) {
+    return ::operator delete(block);
+  }
+  --shelf.owed[index];
   shelf.room -= rounded;
   shelf.free[index] = ::new (block) Block{shelf.free[index]};
 }
