@@ -35,6 +35,7 @@ std::map<std::string, Fate> fates(const History& history) {
     all[event.id].sighting = &event;
     all[event.id].times_seen += event.value;
   }
+  for (const Event& event : history.all(Kind::doubt)) all[event.id].doubts += event.value;
   return all;
 }
 

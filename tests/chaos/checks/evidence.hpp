@@ -21,6 +21,8 @@ struct Fate {
   const Event* refusal = nullptr;
   const Event* sighting = nullptr;
   std::int64_t times_seen = 0;
+  /// The calls that may have consumed it unseen.
+  std::int64_t doubts = 0;
 };
 
 /// By the writes' ids.

@@ -2,6 +2,18 @@
 #include "chaos/checks/evidence.hpp"
 
 namespace redgrid::chaos {
+namespace {
+
+/// An element comes again if its removal is lost. For a list, the pop's receipt names it.
+bool removes(const Event& write, const Event& element) {
+  if (!element.note.empty()) {
+    return write.id == "hdel" && write.note.find(' ' + element.note + ' ') != std::string::npos;
+  }
+  return write.id == "set" && write.object.starts_with("redgrid_receipt:") &&
+         write.note.find(element.id) != std::string::npos;
+}
+
+}  // namespace
 
 Verdict check_never_twice(const History& history) {
   Verdict verdict;
@@ -14,11 +26,8 @@ Verdict check_never_twice(const History& history) {
     } else if (fate.refusal != nullptr) {
       verdict.breach("took effect, though its error said that it had not", *fate.refusal);
     } else if (fate.times_seen > 1) {
-      // An element comes again if its removal is lost. The receipt of that names it.
-      const Loss removals = lost_writes(history, [&](const Event& write) {
-        return write.object.starts_with("redgrid_receipt:") && write.id == "set" &&
-               write.note.find(entry.first) != std::string::npos;
-      });
+      const Loss removals =
+          lost_writes(history, [&](const Event& write) { return removes(write, *fate.sighting); });
       verdict.breach("seen " + std::to_string(fate.times_seen) + " times", *fate.sighting,
                      removals.covers(fate.times_seen - 1));
     }

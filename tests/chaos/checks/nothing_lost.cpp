@@ -11,7 +11,7 @@ Verdict check_nothing_lost(const History& history) {
     const Fate& fate = entry.second;
     if (fate.ack == nullptr) continue;
     ++verdict.cases;
-    if (fate.times_seen > 0) continue;
+    if (fate.times_seen > 0 || fate.doubts > 0) continue;
     const bool replicated = fate.ack->value != 0;
     const Loss writes = lost_writes(history, [&](const Event& write) {
       return !replicated && !write.object.starts_with("redgrid_receipt:") &&

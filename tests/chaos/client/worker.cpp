@@ -50,9 +50,9 @@ void Worker::write(const std::string& id, const std::function<void()>& send,
   }
 }
 
-void Worker::saw(const std::string& id, std::int64_t times) const {
+void Worker::saw(const std::string& id, std::int64_t times, const std::string& field) const {
   site.history.record(
-      {.kind = Kind::sighting, .object = name, .id = id, .value = times, .note = thread_name});
+      {.kind = Kind::sighting, .object = name, .id = id, .value = times, .note = field});
 }
 
 }  // namespace redgrid::chaos

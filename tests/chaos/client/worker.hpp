@@ -42,8 +42,8 @@ struct Worker {
   /// `replicated` says that the call waits for the replicas, so that no failover may lose it.
   void write(const std::string& id, const std::function<void()>& send,
              bool replicated = false) const;
-  /// Records that the effect of a write was seen.
-  void saw(const std::string& id, std::int64_t times = 1) const;
+  /// Records that the effect of a write was seen, and the `field` of a hash that it was taken from.
+  void saw(const std::string& id, std::int64_t times = 1, const std::string& field = {}) const;
 
   const Site& site;
   const Client& client;
@@ -51,6 +51,7 @@ struct Worker {
   std::string name;
   std::string thread_name;
   Dice dice;
+  /// Round 0 has no faults, so it is the time to set things up.
   int round = 0;
   int ids_used = 0;
 };

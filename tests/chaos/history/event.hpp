@@ -31,7 +31,8 @@ enum class Kind {
   copies,      ///< At rest, `value` of a local cache's `limit` copies stayed stale.
   entry,       ///< An entry of `limit` ms that existed at `begin` was still there at `end`.
   total,       ///< What should add up to `limit` came to `value`.
-  doubt,       ///< `value` may be missing from the total, because a call was not answered.
+  doubt,       ///< `value` may be missing from the total, or the element `id`, because a call
+               ///< has no answer. The opposite `value` takes that back.
   gauge,       ///< At rest, `id` used `value` of a resource that may vary by `limit`.
   fault,       ///< The nemesis struck.
   lost_write,  ///< The failover from `begin` to `end` lost the command in `note`, which added

@@ -30,6 +30,10 @@ void play(const Script& script, Extent extent, Deployment& deployment, Recorder&
   clients.emplace_back(script, "m", true, deployment);
   Nemesis nemesis(script, deployment, clients, history);
 
+  tell_all(clients, "0");
+  tell_all(clients, "rest");
+  deployment.settle();
+
   const Time end = now() + extent.time;
   for (int round = 1, faults = 0; round == 1 || now() < end || faults < extent.faults; ++round) {
     tell_all(clients, std::to_string(round));
