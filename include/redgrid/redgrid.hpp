@@ -36,8 +36,10 @@
 #include <redgrid/queues/reliable_queue.hpp>
 #include <redgrid/queues/ring_buffer.hpp>
 #include <redgrid/services/cron_schedule.hpp>
+#include <redgrid/services/executor_service.hpp>
 #include <redgrid/services/leader_elector.hpp>
 #include <redgrid/services/remote_service.hpp>
+#include <redgrid/services/scheduled_executor_service.hpp>
 #include <redgrid/services/strategic_election.hpp>
 #include <redgrid/stream.hpp>
 #include <redgrid/topics/pattern_topic.hpp>

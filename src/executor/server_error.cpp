@@ -57,6 +57,8 @@ Error interpret(std::string_view reply) {
   if (reply.starts_with("NOTCONFIGURED ")) return {Errc::not_configured, rest};
   if (reply.starts_with("NOTREPLICATED ")) return {Errc::not_replicated, rest};
   if (reply.starts_with("QUEUEFULL ")) return {Errc::backlog_full, rest};
+  if (reply.starts_with("EXECUTORCLOSED ")) return {Errc::shut_down, rest};
+  if (reply.starts_with("IDINUSE ")) return {Errc::conflict, rest};
   if (reply.starts_with("BADARG ")) return {Errc::invalid_argument, rest};
   if (reply.starts_with("CONFLICT ")) return {Errc::conflict, rest};
   if (reply.starts_with("UNDECODABLE ")) return {Errc::decode_failed, rest};

@@ -108,6 +108,19 @@ void use_sharded_topic(const Client& client, const Client& other, const std::str
   EXPECT_EQ(messages.next().get(), 5);
 }
 
+void use_executor(const Client& client, const Client& other, const std::string& name) {
+  const NamedTask<int(int)> twice("twice");
+  TaskRegistry tasks;
+  tasks.add(twice, [](int number) { return 2 * number; });
+  const Workers workers = RExecutorService(other, name).register_workers(tasks);
+  const RScheduledExecutorService executor(client, name);
+  EXPECT_EQ(executor.invoke(twice(2)), 4);
+  EXPECT_TRUE(executor.schedule_at_fixed_rate("hourly", twice(3), Delay{moment}, 1h));
+  EXPECT_EQ(executor.await_result<int>("hourly", 30s), 6);
+  EXPECT_TRUE(executor.cancel_task("hourly"));
+  EXPECT_TRUE(executor.del());
+}
+
 void use_latch(const Client& client, const Client& other, const std::string& name) {
   const RCountDownLatch latch(client, name);
   EXPECT_TRUE(latch.try_set_count(1));
@@ -152,6 +165,7 @@ void use_every_object(Config config, const std::string& name) {
   use_ordered_queues(client, other, name + "-ordered");
   use_topic(client, other, name + "-topic");
   use_sharded_topic(client, other, name + "-sharded");
+  use_executor(client, other, name + "-executor");
   use_latch(client, other, name + "-latch");
   use_limiter(client, name + "-limiter");
   use_remote_service(client, other, name + "-remote");

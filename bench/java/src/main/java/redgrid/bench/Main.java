@@ -17,6 +17,7 @@ public final class Main {
     CollectionWorkloads.register(workloads);
     CacheWorkloads.register(workloads);
     CoreWorkloads.register(workloads);
+    ExecutorWorkloads.register(workloads);
     FairLockWorkloads.register(workloads);
     LocalCacheWorkloads.register(workloads);
     LeaderWorkloads.register(workloads);

@@ -1,0 +1,1 @@
+redgrid_test(executor test_support ON ${every_deployment})
