@@ -1,13 +1,25 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
+#include <redgrid/error.hpp>
 #include <redgrid/reply.hpp>
 
 struct redisReader;
 
 namespace redgrid::detail {
+
+/// The reply that hiredis's callbacks are building.
+struct PartialReply {
+  Reply root;
+  /// The memory that its strings and lists take, or have announced.
+  std::uint64_t size = 0;
+  /// Why a callback gave up. hiredis takes every such case for a lack of memory.
+  std::optional<Error> refusal;
+};
 
 /// Turns a stream of RESP2 bytes into replies, with hiredis's reader.
 class ReplyParser {
@@ -30,7 +42,7 @@ class ReplyParser {
   };
 
   std::unique_ptr<redisReader, Free> reader_;
-  Reply reply_;
+  PartialReply partial_;
 };
 
 }  // namespace redgrid::detail
