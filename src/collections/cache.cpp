@@ -2,31 +2,11 @@
 #include <string_view>
 #include <utility>
 
-#include <boost/endian/conversion.hpp>
-
+#include "collections/blob.hpp"
 #include "collections/cache_events.hpp"
 #include "topics/channel_feed.hpp"
 
 namespace redgrid::detail::cache {
-namespace {
-
-// Takes from the front a little-endian 64-bit length and that many bytes.
-std::string take_blob(std::string_view& message) {
-  constexpr std::size_t header = sizeof(std::uint64_t);
-  if (message.size() >= header) {
-    const std::uint64_t size =
-        boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(message.data()));
-    message.remove_prefix(header);
-    if (size <= message.size()) {
-      std::string bytes(message.substr(0, size));
-      message.remove_prefix(size);
-      return bytes;
-    }
-  }
-  throw Error(Errc::decode_failed, "a message on its channel is no cache event");
-}
-
-}  // namespace
 
 std::int64_t checked_limit(const Scope& scope, std::optional<Milliseconds> limit) {
   if (limit && *limit <= 0ms) {

@@ -1,10 +1,5 @@
 #include "config/file.hpp"
 
-#include <cerrno>
-#include <cstdio>
-#include <memory>
-#include <system_error>
-
 #include <fmt/core.h>
 
 #include <redgrid/error.hpp>
@@ -14,21 +9,6 @@
 
 namespace redgrid::detail {
 namespace {
-
-struct Close {
-  void operator()(std::FILE* file) const noexcept { std::fclose(file); }
-};
-
-[[noreturn]] void refuse(std::string_view context, const std::string& path,
-                         std::string_view cause) {
-  // A URL, or a file's text, given in place of a path may hold a secret.
-  const bool is_path = path.find("://") == std::string::npos &&
-                       path.find("-----") == std::string::npos &&
-                       path.find('\n') == std::string::npos;
-  throw Error(Errc::invalid_config,
-              fmt::format("{}cannot use {}: {}", context,
-                          is_path ? in_quotes(path) : "a URL or text in place of a path", cause));
-}
 
 // Text copied from a web page has them. They look like spacing, but would join the key or value.
 bool has_no_break_space_near_key(std::string_view line) {
@@ -40,20 +20,19 @@ bool has_no_break_space_near_key(std::string_view line) {
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::string_view context) {
-  std::string bytes(max_file_size + 1, '\0');
-  const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rbe"));
-  const std::size_t size = file ? std::fread(bytes.data(), 1, bytes.size(), file.get()) : 0;
-  if (!file || std::ferror(file.get()) != 0) {
-    refuse(context, path, std::generic_category().message(errno));
-  }
-  if (size > max_file_size) refuse(context, path, "it is larger than the limit of 1 MiB");
-  return bytes.substr(0, size);
+void refuse_file(std::string_view context, const std::string& path, std::string_view cause) {
+  // A URL, or a file's text, given in place of a path may hold a secret.
+  const bool is_path = path.find("://") == std::string::npos &&
+                       path.find("-----") == std::string::npos &&
+                       path.find('\n') == std::string::npos;
+  throw Error(Errc::invalid_config,
+              fmt::format("{}cannot use {}: {}", context,
+                          is_path ? in_quotes(path) : "a URL or text in place of a path", cause));
 }
 
 std::string read_text(const std::string& path, std::string_view context) {
   std::string text = read_file(path, context);
-  if (text.find('\0') != std::string::npos) refuse(context, path, "it is not text in UTF-8");
+  if (text.find('\0') != std::string::npos) refuse_file(context, path, "it is not text in UTF-8");
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   std::string lines;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -63,7 +42,8 @@ std::string read_text(const std::string& path, std::string_view context) {
   for (const std::string_view line : split(lines, '\n')) {
     ++number;
     if (!has_no_break_space_near_key(line)) continue;
-    refuse(context, path, fmt::format("line {} has a no-break space; use a plain one", number));
+    refuse_file(context, path,
+                fmt::format("line {} has a no-break space; use a plain one", number));
   }
   return lines;
 }
@@ -71,10 +51,10 @@ std::string read_text(const std::string& path, std::string_view context) {
 void refuse_java_key_store(std::string_view bytes, const std::string& path,
                            std::string_view context) {
   if (!bytes.starts_with("\xfe\xed\xfe\xed") && !bytes.starts_with("\xce\xce\xce\xce")) return;
-  refuse(context, path,
-         fmt::format("only Java reads JKS and JCEKS; convert it with: keytool -importkeystore "
-                     "-srckeystore {} -destkeystore {} -deststoretype PKCS12",
-                     in_quotes(path), in_quotes(path + ".p12")));
+  refuse_file(context, path,
+              fmt::format("only Java reads JKS and JCEKS; convert it with: keytool -importkeystore "
+                          "-srckeystore {} -destkeystore {} -deststoretype PKCS12",
+                          in_quotes(path), in_quotes(path + ".p12")));
 }
 
 }  // namespace redgrid::detail

@@ -15,7 +15,7 @@ namespace {
 // A missing store is left for the client to report: the program may yet set another path.
 std::string store_path(const Setting& setting) {
   std::string path = setting.path();
-  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+  if (type_of_file(path) == std::filesystem::file_type::regular) {
     const std::string context = setting.place() + ": ";
     refuse_java_key_store(read_file(path, context), path, context);
   }

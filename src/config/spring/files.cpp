@@ -18,10 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_files = 100;
 
-bool is_present(const fs::path& path) {
-  std::error_code ignored;
-  return fs::status(path, ignored).type() != fs::file_type::not_found;
-}
+bool is_present(const fs::path& path) { return type_of_file(path) != fs::file_type::not_found; }
 
 std::vector<Setting> parse(const std::string& path, const std::string& text) {
   const auto origin = Origin::of_file(path);
