@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -203,6 +204,28 @@ TEST_F(Bounded, TheCapacityIsRenamedExpiredAndDeletedWithTheList) {
   EXPECT_TRUE(eventually([&] { return stored_keys().empty(); }));
 }
 
+TEST_F(Bounded, AnEmptyQueueWithACapacityExistsAndCanExpire) {
+  EXPECT_TRUE(queue.exists());
+  EXPECT_TRUE(queue.expire(Ttl{1h}));
+  EXPECT_GT(queue.remain_time_to_live(), 0ms);
+  EXPECT_TRUE(queue.clear_expire());
+  EXPECT_EQ(queue.remain_time_to_live(), std::nullopt);
+  EXPECT_TRUE(queue.expire_at(std::chrono::system_clock::time_point() + 1s));
+  EXPECT_FALSE(queue.exists());
+  EXPECT_FALSE(queue.expire(Ttl{1h}));
+  EXPECT_FAILS(Errc::invalid_argument, queue.rename("{b}other"));
+}
+
+TEST_F(Bounded, AnEmptyQueueWithACapacityHoldsItsNameAndCanBeRenamed) {
+  other.try_set_capacity(9);
+  other.add("old");
+  EXPECT_FALSE(other.renamenx("{b}"));
+  queue.rename("{b}other");
+  EXPECT_FALSE(queue.exists());
+  EXPECT_TRUE(other.empty());
+  EXPECT_EQ(other.remaining_capacity(), 3U);
+}
+
 TEST_F(Bounded, TakesMoreElementsThanLuaCanUnpack) {
   other.try_set_capacity(10'000);
   other.add_all(Strings(9'000, "x"));
@@ -279,6 +302,14 @@ TEST_F(Ring, ElementsGoBackUnlessNewerOnesHaveDisplacedThem) {
     ring.add("d");
   }
   EXPECT_TRUE(eventually([&] { return ring.read_all() == Strings{"b", "c", "d"}; }));
+}
+
+TEST_F(Ring, ExistsWhileItHasACapacity) {
+  ring.set_capacity(3);
+  EXPECT_TRUE(ring.exists());
+  EXPECT_TRUE(ring.renamenx("{r}other"));
+  EXPECT_FALSE(ring.exists());
+  EXPECT_EQ(RRingBuffer<std::string>(client, "{r}other").capacity(), 3U);
 }
 
 TEST_F(Ring, KeepsItsExpiryWhenEmptiedOrResized) {
