@@ -1,3 +1,4 @@
+#include <cstddef>
 #include <memory>
 #include <vector>
 
@@ -104,6 +105,30 @@ TEST_F(RemoteFault, E5_ACallEndsWhileRedisIsCutOff) {
   EXPECT_FALSE(call.result());
   proxy.heal();
   proxy.close_connections();
+}
+
+TEST_F(RemoteFault, ACancelledCallThatAServerGivesBackIsWithdrawn) {
+  const RRemoteService service(healthy);
+  auto call = service.get<Desk>(patient).async().note("never");
+  ASSERT_TRUE(eventually([&] { return service.get_pending_invocations<Desk>() == 1; }));
+  // As a server that has taken it ahead, and then finds no worker for it.
+  redis.command({"RENAME", "{redisson_rs:Desk}", "id in hand"});
+  redis.command({"RENAME", "{redisson_rs:Desk}:tasks", "request in hand"});
+  call.cancel();
+  EXPECT_FAILS(Errc::cancelled, call.get());
+  redis.command({"RENAME", "id in hand", "{redisson_rs:Desk}"});
+  redis.command({"RENAME", "request in hand", "{redisson_rs:Desk}:tasks"});
+  EXPECT_TRUE(eventually([&] { return service.get_pending_invocations<Desk>() == 0; }));
+}
+
+TEST_F(RemoteFault, ABacklogThatNobodyWaitsForIsNotTakenAhead) {
+  constexpr std::size_t backlog = 200;
+  const auto mailbox = RRemoteService(healthy).get<Desk>({std::nullopt}).fire_and_forget();
+  for (std::size_t i = 0; i < backlog; ++i) mailbox.note("letter");
+  const Subscription serving = serve(healthy);
+  ASSERT_EQ(desk->notes.first(backlog).size(), backlog);
+  // Each pop that takes something deletes its requests in one command.
+  EXPECT_TRUE(mentions(redis.command({"INFO", "commandstats"}).text(), "cmdstat_hdel:calls=200,"));
 }
 
 TEST_F(RemoteFault, ARequestThatADeadCallerLeftLongAgoDoesNotRun) {

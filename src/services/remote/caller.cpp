@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/format.h>
@@ -14,6 +15,8 @@ namespace {
 constexpr auto ack_grace = 1s;
 // How far past the result timeout a withdrawal may run.
 constexpr auto overtime = 500ms;
+// When a call that has ended looks again for a request that a server may have given back.
+constexpr std::array<Milliseconds, 3> later_withdrawals{50ms, 500ms, 5s};
 
 /// One call, from queueing its request to its end.
 class Conversation {
@@ -23,7 +26,7 @@ class Conversation {
     const Instant now = Clock::now();
     if (request.ack_timeout) ack_due_ = now + *request.ack_timeout;
     if (request.result_timeout) result_due_ = now + *request.result_timeout;
-    if (request.ack_timeout || request.result_timeout) line_.emplace(flow, request);
+    if (request.awaited()) line_.emplace(flow, request);
     flow.limit_calls(result_due_ + overtime);
   }
 
@@ -93,6 +96,7 @@ class Conversation {
     co_await fail_unless_taken();
     const bool again = std::exchange(missed_ack_, true);
     if (again && request_.awaits_ack_message() && !line_->acknowledged()) {
+      withdraw_later();
       throw error(Errc::outcome_unknown,
                   "no acknowledgement came, and the call may or may not run; a Java server drops "
                   "it if the two clocks differ by the ack timeout");
@@ -104,6 +108,7 @@ class Conversation {
   Task<> give_up() {
     co_await fail_unless_taken();
     if (over()) co_return;
+    withdraw_later();
     if (cancelled()) {
       ask_to_stop();
       throw error(Errc::cancelled, "cancelled; the method may have begun, and is asked to stop");
@@ -111,6 +116,16 @@ class Conversation {
     flow_.throw_if_interrupted();
     throw error(Errc::outcome_unknown,
                 "no result came in time; the method may or may not have run");
+  }
+
+  // A busy server gives back what it has taken ahead, which would then run long after its end.
+  void withdraw_later() const {
+    Engine& engine = flow_.engine();
+    if (line_->acknowledged() || engine.stopping()) return;
+    for (const Milliseconds delay : later_withdrawals) {
+      engine.loop.set_alarm(Clock::now() + delay,
+                            [site = site_, id = request_.id] { send_quietly(withdraw(site, id)); });
+    }
   }
 
   void ask_to_stop() const {

@@ -103,7 +103,8 @@ void Crew::work() {
     lock.lock();
     std::erase(running_, job);
     --busy_;
-    ahead_ = quick ? std::min(ahead_ + 1, most_ahead) : 0;
+    // A crash loses what has been taken ahead, and only a caller that waits would learn of it.
+    ahead_ = quick && job->request().awaited() ? std::min(ahead_ + 1, most_ahead) : 0;
     if (idle_supplier_ && spare() > 0) std::exchange(idle_supplier_, nullptr)->wake();
   }
   --awake_;

@@ -48,6 +48,8 @@ struct RequestMessage {
   std::string defect{};
 
   [[nodiscard]] bool from_redgrid() const { return caller.starts_with(own_caller_prefix); }
+  /// Whether its caller would notice if it were lost.
+  [[nodiscard]] bool awaited() const { return ack_timeout || result_timeout; }
   /// Whether the ack is a message. Else it is enough that the request has left the queue.
   [[nodiscard]] bool awaits_ack_message() const {
     return ack_timeout && (codec == Codec::jackson || !result_timeout);
