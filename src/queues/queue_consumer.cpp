@@ -1,4 +1,6 @@
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <utility>
 #include <variant>
 
@@ -13,23 +15,46 @@ using Gate = CallbackGate<Function<void(Taken&)>>;
 // After an error that will probably recur, such as an element that cannot be decoded.
 constexpr auto pause = 1s;
 
-Task<std::monostate> pump(Flow& flow, std::shared_ptr<Gate> gate, Pop pop) {
+/// Holds what the pump has taken while it waits for a callback thread. The thread that ends the
+/// subscription may be the one that it waits for, and then takes it away.
+class Tray {
+ public:
+  void put(Taken taken) {
+    const std::scoped_lock lock(mutex_);
+    taken_ = std::move(taken);
+  }
+  std::optional<Taken> take() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(taken_, std::nullopt);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<Taken> taken_;
+};
+
+Task<std::monostate> pump(Flow& flow, std::shared_ptr<Gate> gate, std::shared_ptr<Tray> tray,
+                          Pop pop) {
   const std::vector<Scope> lists(1, flow.scope());
   while (!flow.interrupted()) {
-    Taken taken;
+    Taken popped;
     std::optional<Error> failure;
     try {
-      taken = co_await await_pop(flow, lists, pop, never);
+      popped = co_await await_pop(flow, lists, pop, never);
     } catch (const Error& error) {
       failure = error;
     }
-    if (flow.interrupted()) break;
+    // In this order, the subscription's end either finds the tray full or is noticed here.
+    tray->put(std::move(popped));
+    const bool wanted = !flow.interrupted();
+    if (wanted) co_await flow.to_user_thread();
+    std::optional<Taken> taken = tray->take();
+    if (!wanted || !taken) break;
 
-    co_await flow.to_user_thread();
     if (failure) gate->report(*failure);
-    if (failure || !gate->call(taken)) {
-      const bool again_at_once = !failure && taken.decoded;
-      taken = {};
+    if (failure || !gate->call(*taken)) {
+      const bool again_at_once = !failure && taken->decoded;
+      taken.reset();
       const Instant until = again_at_once ? Instant() : Clock::now() + pause;
       while (!flow.interrupted() && Clock::now() < until) co_await flow.sleep_until(until);
     }
@@ -41,8 +66,9 @@ class Consumer final : public Feed {
  public:
   Consumer(const Scope& scope, std::shared_ptr<Gate> gate, Pop pop)
       : gate_(std::move(gate)),
-        pump_(make_flow<std::monostate>(
-            scope, {}, [gate = gate_, pop](Flow& flow) { return pump(flow, gate, pop); })) {
+        pump_(make_flow<std::monostate>(scope, {}, [gate = gate_, tray = tray_, pop](Flow& flow) {
+          return pump(flow, gate, tray, pop);
+        })) {
     pump_.start();
   }
 
@@ -53,13 +79,16 @@ class Consumer final : public Feed {
       pump_.post([gate = gate_] { gate->close(); });
       return;
     }
+    // The element goes back now, and the pump will find nothing to do.
+    const bool idle = tray_->take().has_value();
     gate_->close();
     // Until then it might still take an element and put it back.
-    if (!gate_->inside()) pump_.wait();
+    if (!idle && !gate_->inside()) pump_.wait();
   }
 
  private:
   std::shared_ptr<Gate> gate_;
+  std::shared_ptr<Tray> tray_ = std::make_shared<Tray>();
   Pending<std::monostate> pump_;
 };
 

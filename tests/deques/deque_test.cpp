@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <optional>
 #include <random>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <redgrid/queues/blocking_deque.hpp>
@@ -147,6 +149,31 @@ TEST_F(Deque, FeedsASubscriberFromEitherEnd) {
   peer.add_all({"c", "d"});
   const Subscription feed = deque.subscribe_on_first_elements(heard.adder());
   EXPECT_EQ(heard.first(4), (Strings{"b", "a", "c", "d"}));
+}
+
+TEST_F(Deque, K5_TheLastCallbackThreadCanEndASubscriberThatWaitsForIt) {
+  config.max_callback_threads = 2;
+  const RBlockingDeque<std::string> starved(connect(), "{d}");
+  const Collector<std::string> heard;
+  Subscription feed = starved.subscribe_on_last_elements(heard.adder());
+  std::atomic<int> occupied{0};
+  std::atomic<bool> ended{false};
+  starved.async().size().then([&](const auto& /*size*/) {
+    ++occupied;
+    EXPECT_TRUE(eventually([&] { return ended.load(); }));
+    --occupied;
+  });
+  ASSERT_TRUE(eventually([&] { return occupied == 1; }));
+  starved.async().size().then([&](const auto& /*size*/) {
+    peer.add("a");
+    EXPECT_TRUE(eventually([&] { return peer.empty(); }));
+    std::this_thread::sleep_for(20ms);  // lets the element reach the pool's queue
+    feed.unsubscribe();
+    EXPECT_TRUE(eventually([&] { return peer.size() == 1; }));
+    ended = true;
+  });
+  ASSERT_TRUE(eventually([&] { return ended && occupied == 0; }, patience));
+  EXPECT_EQ(heard.items(), Strings{});
 }
 
 }  // namespace
