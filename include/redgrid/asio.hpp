@@ -65,18 +65,42 @@ template <class T, class Handler, class Executor>
 class AsioWait final : public AsioMailbox<Executor>::Wait {
  public:
   AsioWait(Future<T>&& future, Handler&& handler)
-      : handler_(std::move(handler)), future_(std::move(future)) {}
+      : handler_(std::move(handler)), future_(std::move(future)) {
+    auto slot = boost::asio::get_associated_cancellation_slot(handler_);
+    if (slot.is_connected()) slot.template emplace<Canceller>(*this);
+  }
+  AsioWait(const AsioWait&) = delete;
+  AsioWait& operator=(const AsioWait&) = delete;
+  ~AsioWait() override {
+    if (canceller_ != nullptr) canceller_->wait = nullptr;
+  }
 
  private:
+  /// Sits in the slot, and is used only on the handler's executor. Whichever of the two goes first
+  /// tells the other.
+  struct Canceller {
+    explicit Canceller(AsioWait& owner) : wait(&owner) { owner.canceller_ = this; }
+    Canceller(const Canceller&) = delete;
+    Canceller& operator=(const Canceller&) = delete;
+    ~Canceller() {
+      if (wait != nullptr) wait->canceller_ = nullptr;
+    }
+    void operator()(boost::asio::cancellation_type type) const {
+      if (wait != nullptr && type != boost::asio::cancellation_type::none) wait->future_.cancel();
+    }
+    AsioWait* wait;
+  };
+
   [[nodiscard]] const AnyPending& pending() const override { return future_.pending(); }
 
   void complete() override {
-    boost::asio::get_associated_cancellation_slot(handler_).clear();
+    if (canceller_ != nullptr) boost::asio::get_associated_cancellation_slot(handler_).clear();
     AsioCompletion<T>::complete(future_, handler_);
   }
 
   Handler handler_;  // outlives the future, because it may be what keeps the client running
   Future<T> future_;
+  Canceller* canceller_ = nullptr;
 };
 
 /// An executor that shows its execution context. That of an `any_completion_handler` does not.
@@ -92,6 +116,12 @@ class AsioPoolWait final : public Observer {
       : handler_(std::move(handler)), future_(std::move(future)), run_(std::move(run)) {}
 
   void begin() {
+    namespace asio = boost::asio;
+    if (auto slot = asio::get_associated_cancellation_slot(handler_); slot.is_connected()) {
+      slot.assign([cancel = future_.pending().canceller()](asio::cancellation_type type) mutable {
+        if (type != asio::cancellation_type::none) cancel();
+      });
+    }
     if (!future_.pending().observe(*this)) on_done();
   }
 
@@ -113,11 +143,6 @@ struct AsioInitiation {
   template <class Handler, class T>
   void operator()(Handler handler, Future<T>&& future) const {
     namespace asio = boost::asio;
-    if (auto slot = asio::get_associated_cancellation_slot(handler); slot.is_connected()) {
-      slot.assign([cancel = future.pending().canceller()](asio::cancellation_type type) mutable {
-        if (type != asio::cancellation_type::none) cancel();
-      });
-    }
     using Executor = asio::associated_executor_t<Handler, asio::system_executor>;
     if constexpr (std::is_same_v<Executor, asio::system_executor>) {
       const auto run = [](auto task) { task(); };

@@ -31,9 +31,8 @@ void Batch::add(const detail::PendingCall& pending) {
   if (call.command().route != detail::Route::shared) {
     throw call.scope().error(Errc::invalid_argument, "a blocking command cannot join a batch");
   }
-  call.hush();  // the batch reports it
-  call.hold_back(true);
-  state_->calls.emplace_back(&call);
+  call.hold_back();
+  state_->calls.push_back(call.share());
 }
 
 void Batch::execute() { view::Blocking().deliver(state_->run(), detail::decode::nothing); }

@@ -56,22 +56,26 @@ void Operation::fail(Errc code, std::string_view cause) noexcept {
   if (settle()) finish(std::make_exception_ptr(scope_.error(code, cause)));
 }
 
-void Operation::hold_back(bool held) noexcept {
-  if (held) {
-    set(is_held_back);
-  } else {
-    clear(is_held_back);
-  }
-}
-
 void Operation::finish(std::exception_ptr error) noexcept {
   error_ = std::move(error);
-  const std::uint32_t before = set(is_done);
-  if ((before & is_abandoned) != 0) dispose_unclaimed();
-  if ((before & has_sleeper) != 0) sleeper_.wake();
-  if ((before & has_more_sleepers) != 0) state_.notify_all();
-  if ((before & is_observed) != 0) observer_->on_done();
-  if ((before & is_grouped) != 0) tell_group();
+  announce(set(is_done));
+}
+
+bool Operation::succeed() noexcept {
+  for (auto flags = state_.load(); (flags & is_settled) == 0;) {
+    if (!state_.compare_exchange_weak(flags, flags | is_settled | is_done)) continue;
+    announce(flags);
+    return true;
+  }
+  return false;
+}
+
+void Operation::announce(std::uint32_t flags) noexcept {
+  if ((flags & is_abandoned) != 0) dispose_unclaimed();
+  if ((flags & has_sleeper) != 0) sleeper_.wake();
+  if ((flags & has_more_sleepers) != 0) state_.notify_all();
+  if ((flags & is_observed) != 0) observer_->on_done();
+  if ((flags & is_grouped) != 0) tell_group();
 }
 
 void Operation::dispose_unclaimed() noexcept {
@@ -90,7 +94,7 @@ void AnyPending::Abandon::operator()(Operation* operation) const noexcept {
   if (!operation->claimed_ && (operation->set(Operation::is_abandoned) & Operation::is_done) != 0) {
     operation->dispose_unclaimed();
   }
-  intrusive_ptr_release(operation);
+  operation->release(operation->spare_ ? 2 : 1);
 }
 
 const Scope& AnyPending::scope() const noexcept { return operation_->scope(); }
@@ -126,7 +130,10 @@ void AnyPending::check_awaitable() const {
   }
 }
 
-void AnyPending::cancel() const { canceller()(); }
+void AnyPending::cancel() const {
+  // It may end at once, and whoever is told may destroy this.
+  if (!operation_->engine().forked()) Ref<Operation>(operation_.get())->cancel();
+}
 
 Function<void()> AnyPending::canceller() const {
   return [operation = Ref<Operation>(operation_.get())] {

@@ -22,7 +22,10 @@ template <class T>
 using Ref = boost::intrusive_ptr<T>;
 
 /// Work that ends exactly once, with a value or an error, on whichever thread gets there first.
-/// It is born with one reference, which its `Pending` adopts.
+/// It is born with a reference that its `Pending` adopts, and a spare one.
+///
+/// An atomic read-modify-write costs a twentieth of a whole call, so the usual path avoids those
+/// that it can.
 class Operation : public Recycled {
  public:
   explicit Operation(Scope scope) : scope_(std::move(scope)) {}
@@ -58,8 +61,12 @@ class Operation : public Recycled {
   void hush() noexcept { set(is_hushed); }
   /// Lets the operation begin while the client shuts down.
   void outlast_shutdown() noexcept { set(is_cleanup); }
-  /// Marks the operation as waiting in a batch, or no longer.
-  void hold_back(bool held) noexcept;
+  /// Marks an operation that no other thread knows yet as waiting in a batch, which reports its
+  /// error.
+  void hold_back() noexcept {
+    state_.store(state_.load(std::memory_order_relaxed) | is_held_back | is_hushed,
+                 std::memory_order_relaxed);
+  }
 
  protected:
   enum Flag : std::uint32_t {
@@ -71,24 +78,28 @@ class Operation : public Recycled {
     is_hushed = 1U << 5U,
     is_held_back = 1U << 6U,
     is_cleanup = 1U << 7U,
-    has_sleeper = 1U << 11U,
-    has_more_sleepers = 1U << 12U,
+    has_sleeper = 1U << 8U,
+    has_more_sleepers = 1U << 9U,
     // For calls.
-    is_sent = 1U << 8U,
-    is_resent = 1U << 9U,
-    is_grouped = 1U << 10U,
+    is_resent = 1U << 10U,
+    is_grouped = 1U << 11U,
   };
 
   [[nodiscard]] bool has(Flag flag) const noexcept {
     return (state_.load(std::memory_order_acquire) & flag) != 0;
   }
   /// Returns the flags as they were.
-  std::uint32_t set(Flag flag) noexcept { return state_.fetch_or(flag, std::memory_order_acq_rel); }
-  void clear(Flag flag) noexcept { state_.fetch_and(~flag, std::memory_order_acq_rel); }
+  std::uint32_t set(Flag flag) noexcept { return state_.fetch_or(flag); }
+  std::uint32_t flip(std::uint32_t flags) noexcept { return state_.fetch_xor(flags); }
+  /// Whether the spare reference is still there, which it then no longer is. Only for the thread
+  /// that has the `Pending`.
+  [[nodiscard]] bool take_spare_reference() noexcept { return std::exchange(spare_, false); }
 
   /// Wins the right to decide the outcome, which `finish` must then publish.
   [[nodiscard]] bool settle() noexcept { return (set(is_settled) & is_settled) == 0; }
   void finish(std::exception_ptr error = nullptr) noexcept;
+  /// Both in one step, for a value that is in place already. False if it comes too late.
+  [[nodiscard]] bool succeed() noexcept;
 
   /// Undoes a value that nobody will claim.
   virtual void discard() noexcept {}
@@ -101,21 +112,28 @@ class Operation : public Recycled {
   friend void intrusive_ptr_add_ref(Operation* operation) noexcept {
     operation->references_.fetch_add(1, std::memory_order_relaxed);
   }
-  friend void intrusive_ptr_release(Operation* operation) noexcept {
-    if (operation->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete operation;
+  friend void intrusive_ptr_release(Operation* operation) noexcept { operation->release(1); }
+
+  void release(std::uint32_t references) noexcept {
+    if (references_.load(std::memory_order_acquire) == references ||
+        references_.fetch_sub(references, std::memory_order_acq_rel) == references) {
+      delete this;
+    }
   }
 
   /// Ends an operation that may not begin.
   [[nodiscard]] bool refuse() noexcept;
+  void announce(std::uint32_t flags) noexcept;
   void dispose_unclaimed() noexcept;
 
   Scope scope_;
-  std::atomic<std::uint32_t> references_{1};
+  std::atomic<std::uint32_t> references_{2};
   std::atomic<std::uint32_t> state_{0};
   std::exception_ptr error_;
   Observer* observer_ = nullptr;
   Sleeper sleeper_;
   bool claimed_ = false;
+  bool spare_ = true;
 };
 
 /// Calls `then` when the operation ends, on the thread that ends it, or now if it has.

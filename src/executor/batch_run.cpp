@@ -1,7 +1,9 @@
 #include "executor/batch_run.hpp"
 
 #include <algorithm>
-#include <mutex>
+#include <atomic>
+#include <iterator>
+#include <span>
 #include <utility>
 
 #include "executor/executor.hpp"
@@ -9,43 +11,22 @@
 namespace redgrid::detail {
 namespace {
 
-class BatchRun final : public CallGroup {
+class BatchRun final : public Operation, CallGroup {
  public:
   BatchRun(Scope scope, std::vector<Ref<Call>> calls, bool atomic)
-      : CallGroup(std::move(scope)), calls_(std::move(calls)), atomic_(atomic) {
+      : Operation(std::move(scope)), calls_(std::move(calls)), atomic_(atomic) {
     outlast_shutdown();  // it refuses its calls instead, each of which has a future
   }
 
   void start() override {
-    const Instant now = Clock::now();
-    Nanoseconds longest{};
-    for (const auto& call : calls_) longest = std::max(longest, call->scope().timeout);
-
-    std::vector<Ref<Call>> members;
-    members.reserve(calls_.size());
-    const bool refused = engine().stopping();
-    for (const auto& call : calls_) {
-      call->hold_back(false);
-      if (refused) call->fail(Errc::shut_down, explain_refusal(Errc::shut_down));
-      call->master_only = true;
-      call->deadline = now + (atomic_ ? longest : call->scope().timeout);
-      ++unfinished_;
-      if (call->join(*this)) {
-        members.push_back(call);
-      } else {
-        --unfinished_;
-      }
-    }
-    if (atomic_ && !std::ranges::all_of(calls_, [](auto& call) { return runnable(*call); })) {
-      for (const auto& call : members) {
-        call->fail(Errc::cancelled, "not run, because part of its atomic batch was cancelled");
-      }
-    } else if (atomic_ && spans_slots(members)) {
-      for (const auto& call : members) {
-        call->fail(Errc::invalid_argument,
-                   "an atomic batch on a cluster needs its objects in one slot; give the names one "
-                   "{hash tag}");
-      }
+    self_ = this;
+    join_calls();
+    if (atomic_ && !std::ranges::all_of(calls_, runnable)) {
+      fail_calls(Errc::cancelled, "not run, because part of its atomic batch was cancelled");
+    } else if (const auto members = unanswered(); atomic_ && spans_slots(members)) {
+      fail_calls(Errc::invalid_argument,
+                 "an atomic batch on a cluster needs its objects in one slot; give the names one "
+                 "{hash tag}");
     } else if (!members.empty()) {
       engine().service<Executor>().submit(members);
     }
@@ -53,42 +34,65 @@ class BatchRun final : public CallGroup {
   }
 
   void cancel() override {
-    std::unique_lock lock(mutex_);
-    const std::vector<Ref<Call>> calls = calls_;
-    lock.unlock();
-    for (const auto& call : calls) call->cancel();
-  }
-
-  [[nodiscard]] bool atomic() const noexcept override { return atomic_; }
-
-  void member_finished() noexcept override {
-    if (--unfinished_ > 0) return;
-    std::unique_lock lock(mutex_);
-    const std::vector<Ref<Call>> calls = std::exchange(calls_, {});
-    lock.unlock();
-    const auto failed = std::ranges::find_if(calls, [](const auto& call) {
-      return call->error() && code_of(call->error()) != Errc::cancelled;
-    });
-    const auto cancelled = std::ranges::find_if(calls, [](auto& call) { return !runnable(*call); });
-    const auto first = failed != calls.end() ? failed : cancelled;
-    if (settle()) finish(first != calls.end() ? (*first)->error() : nullptr);
+    for (const auto& call : calls_) call->cancel();
   }
 
   std::monostate value;
 
  private:
-  static bool runnable(const Call& call) { return !call.done() || !call.error(); }
+  static bool runnable(const Ref<Call>& call) { return !call->settled() || succeeded(call); }
+  static bool succeeded(const Ref<Call>& call) { return call->done() && !call->error(); }
 
-  [[nodiscard]] bool spans_slots(const std::vector<Ref<Call>>& calls) const {
+  void join_calls() {
+    static std::atomic<std::uint64_t> blocks{0};
+    const std::uint64_t block = atomic_ ? ++blocks : 0;
+    const Instant now = Clock::now();
+    Nanoseconds longest{};
+    for (const auto& call : calls_) longest = std::max(longest, call->scope().timeout);
+
+    if (engine().stopping()) fail_calls(Errc::shut_down, explain_refusal(Errc::shut_down));
+    for (const auto& call : calls_) {
+      call->block = block;
+      call->master_only = true;
+      call->deadline = now + (atomic_ ? longest : call->scope().timeout);
+      if (!call->join(*this)) --unfinished_;
+    }
+  }
+
+  void fail_calls(Errc code, std::string_view cause) {
+    for (const auto& call : calls_) call->fail(code, cause);
+  }
+
+  /// Leaves out the calls that needed no server, if there are any.
+  [[nodiscard]] std::span<const Ref<Call>> unanswered() {
+    if (std::ranges::none_of(calls_, succeeded)) return calls_;
+    std::ranges::remove_copy_if(calls_, std::back_inserter(rest_), succeeded);
+    return rest_;
+  }
+
+  [[nodiscard]] bool spans_slots(std::span<const Ref<Call>> calls) const {
     const auto slot = [](const auto& call) { return call->target().slot; };
     return engine().config.mode == Mode::cluster &&
            std::ranges::adjacent_find(calls, std::not_equal_to(), slot) != calls.end();
   }
 
-  std::mutex mutex_;
-  std::vector<Ref<Call>> calls_;
+  void member_finished() noexcept override {
+    if (--unfinished_ > 0) return;
+    const Ref<BatchRun> self = std::move(self_);
+    const auto failed = std::ranges::find_if(calls_, [](const auto& call) {
+      return call->error() && code_of(call->error()) != Errc::cancelled;
+    });
+    const auto first =
+        failed != calls_.end() ? failed : std::ranges::find_if_not(calls_, succeeded);
+    if (settle()) finish(first != calls_.end() ? (*first)->error() : nullptr);
+  }
+
+  // Kept to the end, so that the thread that made them is the one to free them.
+  const std::vector<Ref<Call>> calls_;
+  std::vector<Ref<Call>> rest_;
   bool atomic_;
-  std::atomic<std::size_t> unfinished_{1};  // the one is `start` itself
+  std::atomic<std::size_t> unfinished_{calls_.size() + 1};  // the one is `start` itself
+  Ref<BatchRun> self_;
 };
 
 }  // namespace

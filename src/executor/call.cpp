@@ -25,7 +25,7 @@ Call::~Call() = default;
 
 void Call::start() {
   deadline = rough_deadline_after(scope().timeout);
-  engine().service<Executor>().submit(*this);
+  engine().service<Executor>().submit(share());
 }
 
 void Call::run() {
@@ -54,12 +54,22 @@ void Call::complete(Reply&& answer) noexcept {
     const Error error = interpret(answer.error());
     if (!settled()) engine().service<CommandMeters>().failed(*this, error.errc());
     fail(error.errc(), error.what());
-  } else if (settle()) {
-    reply = std::move(answer);
-    finish();
-  } else if (command_->restore != nullptr) {
-    command_->restore(scope(), answer);
+    return;
   }
+  if (!settled()) {
+    reply = std::move(answer);
+    if (succeed()) return;
+    answer = std::exchange(reply, {});
+  }
+  if (command_->restore != nullptr) command_->restore(scope(), answer);
+}
+
+// With the fence, either `give_up` sees the mark or the sender sees that the call is settled.
+void Call::mark_sent(std::span<const Ref<Call>> calls) noexcept {
+  for (const auto& call : calls) {
+    if (!call->settled()) call->sent_.store(true, std::memory_order_relaxed);
+  }
+  std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
 void Call::give_up(Errc code, std::string_view cause) noexcept {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -14,12 +17,13 @@ namespace redgrid::detail {
 
 class Receipt;
 
-/// Calls that were sent as a batch.
-class CallGroup : public Operation {
+/// Calls that were sent as a batch. It lives until each has finished.
+class CallGroup {
  public:
-  using Operation::Operation;
-  [[nodiscard]] virtual bool atomic() const noexcept = 0;
   virtual void member_finished() noexcept = 0;
+
+ protected:
+  ~CallGroup() = default;
 };
 
 /// One caller's command, already encoded, and in the end its reply.
@@ -39,6 +43,9 @@ class Call final : public Operation {
   void run() override;
   void cancel() override;
 
+  /// A reference, for the thread that has the `Pending`. The first costs nothing.
+  [[nodiscard]] Ref<Call> share() noexcept { return {this, !take_spare_reference()}; }
+
   /// Parts must be added in order.
   void add(Part part, std::string_view word);
   [[nodiscard]] Words words(Part part) const noexcept {
@@ -49,21 +56,20 @@ class Call final : public Operation {
   [[nodiscard]] std::size_t size() const noexcept { return bytes_.size(); }
   [[nodiscard]] const Command& command() const noexcept { return *command_; }
 
-  /// Joins a batch that is being sent; false if the call has already ended.
+  /// Ends `hold_back`, because the batch is being sent; false if the call has already ended.
   [[nodiscard]] bool join(CallGroup& group) noexcept {
     group_ = &group;
-    return (set(is_grouped) & is_done) == 0;
+    return (flip(is_held_back | is_grouped) & is_done) == 0;
   }
-  [[nodiscard]] const CallGroup* group() const noexcept { return group_.get(); }
 
-  /// Notes that the call is about to be written; false if it has already ended.
-  [[nodiscard]] bool mark_sent() noexcept { return (set(is_sent) & is_settled) == 0; }
+  /// Notes that calls are about to be written. Those that are `settled` afterwards must not be.
+  static void mark_sent(std::span<const Ref<Call>> calls) noexcept;
   /// Notes that the server has refused the one copy that was sent.
-  void mark_refused() noexcept { clear(is_sent); }
+  void mark_refused() noexcept { sent_ = false; }
   /// Notes that a copy was lost with its connection, and so may land at any time.
   void mark_resent() noexcept { set(is_resent); }
   /// Whether the server may have seen the call.
-  [[nodiscard]] bool sent() const noexcept { return has(is_sent) || resent(); }
+  [[nodiscard]] bool sent() const noexcept { return sent_ || resent(); }
   [[nodiscard]] bool resent() const noexcept { return has(is_resent); }
   /// Whether anyone still waits for the reply.
   [[nodiscard]] bool wanted() const noexcept { return !settled() && !has(is_abandoned); }
@@ -80,6 +86,8 @@ class Call final : public Operation {
   Nanoseconds allowance{};
   /// Set beforehand for a call that may have to be settled over another connection.
   std::shared_ptr<Receipt> receipt;
+  /// Tells atomic batches apart. Zero outside one.
+  std::uint64_t block = 0;
   /// Keeps a read from the replicas, because something is decided by it.
   bool master_only = false;
   /// A release or the like, which frees more than it costs: a full backlog does not refuse it.
@@ -89,8 +97,9 @@ class Call final : public Operation {
   void discard() noexcept override;
   void tell_group() noexcept override { group_->member_finished(); }
 
+  std::atomic<bool> sent_{false};
   const Command* command_;
-  Ref<CallGroup> group_;
+  CallGroup* group_ = nullptr;
   struct Extent {
     std::size_t end = 0;
     std::size_t count = 0;

@@ -39,7 +39,11 @@ Node& Executor::node_for(const Call& call) const noexcept {
   return master.reader(from == ReadFrom::any);
 }
 
-void Executor::submit(Call& call) { node_for(call).submit(call.command().route, call); }
+void Executor::submit(Ref<Call> call) {
+  Node& node = node_for(*call);
+  const Route route = call->command().route;
+  node.submit(route, std::move(call));
+}
 
 void Executor::submit(std::span<const Ref<Call>> calls) {
   const Route route = calls[0]->command().route;

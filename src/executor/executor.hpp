@@ -22,7 +22,8 @@ class Executor final : public Service, public Router, Topology::Listener {
   /// Begins to connect. The future ends when a server has answered, or an attempt has failed.
   std::future<void> connect();
 
-  void submit(Call& call);
+  void submit(Ref<Call> call);
+  void submit(Call& call) { submit(Ref<Call>(&call)); }
   /// Queues calls in order, each server's as one run on the first call's route.
   void submit(std::span<const Ref<Call>> calls);
   /// Blocks until the call has ended. A lone caller does its own I/O, unless another thread must

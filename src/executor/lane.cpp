@@ -1,7 +1,6 @@
 #include "executor/lane.hpp"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 #include <utility>
 
@@ -46,11 +45,11 @@ Lane::Lane(Engine& engine, Router& router, std::optional<Endpoint> endpoint, Lan
 
 // ---- Taking calls in
 
-void Lane::submit(Call& call) { admit(std::array{&call}); }
+void Lane::submit(Ref<Call> call) { admit(std::span(&call, 1)); }
 
 void Lane::submit(std::span<const Ref<Call>> calls) { admit(calls); }
 
-void Lane::admit(const auto& calls) {
+void Lane::admit(auto calls) {
   const Config& config = engine_.config;
   std::unique_lock lock(mutex_);
   const bool full = calls_ + inbox_.size() >= config.max_backlog ||
@@ -66,9 +65,9 @@ void Lane::admit(const auto& calls) {
     }
     return;
   }
-  for (const auto& call : calls) {
-    inbox_.emplace_back(call);
+  for (auto& call : calls) {
     inbox_bytes_ += call->size();
+    inbox_.push_back(std::move(call));
   }
   inbox_used_.store(true, std::memory_order_release);
   if (scheduled_) return;
@@ -90,7 +89,7 @@ Ref<Call> Lane::send(const PendingCall& pending, Instant deadline) {
   call->hush();
   call->chore = true;
   call->deadline = deadline;
-  submit(*call);
+  submit(call);
   return call;
 }
 

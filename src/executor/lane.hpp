@@ -65,7 +65,7 @@ class Lane final : Connection::Handler {
 
   // From any thread.
 
-  void submit(Call& call);
+  void submit(Ref<Call> call);
   /// Queues calls as a run that nothing comes between.
   void submit(std::span<const Ref<Call>> calls);
   /// Queues a call about the connection itself, whose error is not logged.
@@ -101,7 +101,7 @@ class Lane final : Connection::Handler {
   void on_name_moved() override { reconnect(); }
   void on_closed(const Error& cause) override;
 
-  void admit(const auto& calls);
+  void admit(auto calls);
   void schedule(std::unique_lock<std::mutex>& lock);
   void schedule_at_uncorking(std::unique_lock<std::mutex>& lock);
   void end_gathering();

@@ -81,7 +81,7 @@ void Node::submit_by(Route route, Work&& work) {
   lane->submit(std::forward<Work>(work));
 }
 
-void Node::submit(Route route, Call& call) { submit_by(route, call); }
+void Node::submit(Route route, Ref<Call> call) { submit_by(route, std::move(call)); }
 
 void Node::submit(Route route, std::span<const Ref<Call>> calls) { submit_by(route, calls); }
 

@@ -25,7 +25,7 @@ class Node {
 
   [[nodiscard]] Lane& main() noexcept { return *main_; }
   /// Queues calls or a request on the lane of `route`. Blocking ones get a lane to themselves.
-  void submit(Route route, Call& call);
+  void submit(Route route, Ref<Call> call);
   void submit(Route route, std::span<const Ref<Call>> calls);
   void submit(Route route, Request request);
   /// Lets a caller do its own I/O, if no earlier call is waiting that it might overtake.

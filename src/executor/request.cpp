@@ -19,8 +19,6 @@ using Part = Call::Part;
 constexpr std::size_t max_merged_words = 1000;
 constexpr std::size_t max_merged_bytes = std::size_t{64} * 1024;
 
-bool in_atomic_batch(const Call& call) { return call.group() != nullptr && call.group()->atomic(); }
-
 std::size_t weight_in_words(const Call& call) {
   const bool own_keys = call.command().merge == Merge::any_keys;
   return std::max<std::size_t>(
@@ -63,7 +61,7 @@ Request::Request(Ref<Call> call, bool atomic)
 }
 
 Request::Request(Ref<Call> call) : Request(std::move(call), false) {
-  atomic_ = in_atomic_batch(first());
+  atomic_ = first().block != 0;
 }
 
 Request::Request(Ref<Call> call, Receipt::Mode mode) : Request(std::move(call), false) {
@@ -74,9 +72,9 @@ bool Request::absorb(Ref<Call>& call, bool clustered) {
   if (written_) return false;
   const std::size_t words = words_ + weight_in_words(*call);
   const std::size_t bytes = load_.bytes + call->size();
-  if (atomic_ ? call->group() != first().group()
-              : in_atomic_batch(*call) != in_atomic_batch(first()) || words > max_merged_words ||
-                    bytes > max_merged_bytes || !can_merge(first(), *call, clustered)) {
+  if (call->block != first().block) return false;
+  if (!atomic_ && (words > max_merged_words || bytes > max_merged_bytes ||
+                   !can_merge(first(), *call, clustered))) {
     return false;
   }
   words_ = words;
@@ -103,7 +101,8 @@ bool Request::prepare() {
     if (all_settled()) mode_ = Receipt::Mode::recover;
     return needed(now);
   }
-  const auto ended = std::ranges::remove_if(calls_, [](auto& call) { return !call->mark_sent(); });
+  Call::mark_sent({calls_.data(), calls_.size()});
+  const auto ended = std::ranges::remove_if(calls_, &Call::settled);
   calls_.erase(ended.begin(), ended.end());
   if (calls_.empty()) return false;
   if (command().effect == Effect::receipted && !receipt_) {
@@ -113,7 +112,8 @@ bool Request::prepare() {
 }
 
 bool Request::prepare_block() {
-  if (!std::ranges::all_of(calls_, &Call::mark_sent)) {
+  Call::mark_sent({calls_.data(), calls_.size()});
+  if (std::ranges::any_of(calls_, &Call::settled)) {
     if (losses_ == 0) std::ranges::for_each(calls_, &Call::mark_refused);
     give_up(Errc::cancelled, "not run, because another command of its atomic batch had ended");
     return false;

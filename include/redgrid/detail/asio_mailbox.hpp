@@ -46,7 +46,7 @@ class AsioMailbox {
       if (ended().size() == 1) after_round(deliver_ended);
     }
 
-    std::shared_ptr<Destination> destination_;
+    Destination* destination_ = nullptr;
     std::size_t index_ = 0;  // among the mailbox's waits
   };
 
@@ -71,19 +71,20 @@ class AsioMailbox {
     std::shared_ptr<AsioMailbox> mailbox;
     Executor executor;
     boost::asio::executor_work_guard<Executor> work;
+    std::size_t waits = 0;  // under the mailbox's lock; the last to leave destroys it
   };
 
   /// Handlers that became ready together, for one executor. It keeps their client running, so
   /// that what they were to get can still be given back if they never run.
   class Round : public std::enable_shared_from_this<Round> {
    public:
-    explicit Round(Waits waits)
+    Round(const Executor& executor, Waits waits)
         : session_(waits[0]->pending().scope().session()),
-          destination_(waits[0]->destination_),
+          work_(executor),
           waits_(std::move(waits)) {}
 
     static void post(std::shared_ptr<Round> round) {
-      const Executor executor = round->destination_->executor;
+      const Executor executor = round->work_.get_executor();
       boost::asio::post(executor, [round = std::move(round)] { round->run(); });
     }
 
@@ -103,7 +104,7 @@ class AsioMailbox {
     }
 
     std::shared_ptr<Session> session_;
-    std::shared_ptr<Destination> destination_;
+    boost::asio::executor_work_guard<Executor> work_;
     Waits waits_;
     std::atomic<std::size_t> next_{0};
   };
@@ -126,11 +127,11 @@ class AsioMailbox {
     AsioMailbox* self = last.second.get();
     {
       const std::scoped_lock lock(self->mutex_);
-      wait.destination_ = self->last_destination_.lock();
-      if (!wait.destination_ || wait.destination_->executor != executor) {
-        wait.destination_ = std::make_shared<Destination>(last.second, executor);
-        self->last_destination_ = wait.destination_;
+      if (self->latest_ == nullptr || self->latest_->executor != executor) {
+        self->latest_ = new Destination(last.second, executor);
       }
+      wait.destination_ = self->latest_;
+      ++wait.destination_->waits;
       wait.index_ = self->waiting_.size();
       self->waiting_.push_back(&wait);
     }
@@ -147,28 +148,39 @@ class AsioMailbox {
     const std::vector<Wait*> waits(ended().begin(), ended().end());
     ended().clear();
     for (auto first = waits.begin(); first != waits.end();) {
-      const Destination* destination = (*first)->destination_.get();
+      const Destination* destination = (*first)->destination_;
       const auto last = std::find_if(first, waits.end(), [destination](const Wait* wait) {
-        return wait->destination_.get() != destination;
+        return wait->destination_ != destination;
       });
       std::shared_ptr(destination->mailbox)->deliver({first, last});
       first = last;
     }
   }
 
+  /// Takes a wait off the books, under the lock. Returns its destination if it was the last there.
+  std::unique_ptr<Destination> sign_out(Wait& wait) {
+    waiting_.back()->index_ = wait.index_;
+    waiting_[wait.index_] = waiting_.back();
+    waiting_.pop_back();
+    if (--wait.destination_->waits > 0) return nullptr;
+    if (latest_ == wait.destination_) latest_ = nullptr;
+    return std::unique_ptr<Destination>(wait.destination_);
+  }
+
+  // The waits have one destination.
   void deliver(std::span<Wait* const> waits) {
     const std::scoped_lock posting(flush_mutex_);
+    const Executor& executor = waits[0]->destination_->executor;
+    std::unique_ptr<Destination> unused;
     {
       const std::scoped_lock lock(mutex_);
-      for (Wait* wait : waits) {
-        waiting_.back()->index_ = wait->index_;
-        waiting_[wait->index_] = waiting_.back();
-        waiting_.pop_back();
-        if (closed_) abandoned_.emplace_back(wait);
-      }
-      if (closed_) return;
+      for (Wait* wait : waits) unused = sign_out(*wait);
     }
-    Round::post(std::make_shared<Round>(Waits(waits.begin(), waits.end())));
+    if (closed_) {
+      for (Wait* wait : waits) abandoned_.emplace_back(wait);
+    } else {
+      Round::post(std::make_shared<Round>(executor, Waits(waits.begin(), waits.end())));
+    }
   }
 
   // Waits whose operation has just ended must be seen in: they are on their way to `deliver`.
@@ -176,18 +188,19 @@ class AsioMailbox {
     for (bool all_in = false; !all_in; std::this_thread::yield()) {
       const std::scoped_lock lock(flush_mutex_, mutex_);
       closed_ = true;
-      std::erase_if(waiting_, [this](Wait* wait) {
-        return wait->pending().stop_observing() && abandoned_.emplace_back(wait);
-      });
-      for (std::size_t i = 0; i < waiting_.size(); ++i) waiting_[i]->index_ = i;
+      for (Wait* wait : std::vector(waiting_)) {
+        if (!wait->pending().stop_observing()) continue;
+        sign_out(*wait);
+        abandoned_.emplace_back(wait);
+      }
       all_in = waiting_.empty();
     }
     for (const auto& wait : std::exchange(abandoned_, {})) wait->pending().cancel();
   }
 
-  std::mutex flush_mutex_;  // keeps the context alive during a post
+  std::mutex flush_mutex_;  // keeps the context and the destinations alive during a post
   std::mutex mutex_;
-  std::weak_ptr<Destination> last_destination_;
+  Destination* latest_ = nullptr;
   std::vector<Wait*> waiting_;
   Waits abandoned_;
   std::atomic<bool> closed_{false};
