@@ -50,12 +50,6 @@ void Engine::run_callback(Function<void()> task) {
   });
 }
 
-std::optional<Errc> Engine::refusal() const noexcept {
-  if (forked()) return Errc::forked;
-  if (stopping()) return Errc::shut_down;
-  return std::nullopt;
-}
-
 std::string_view explain_refusal(Errc refusal) {
   return refusal == Errc::forked
              ? "the client belongs to the parent process; create a new one after fork()"

@@ -60,9 +60,13 @@ class Engine : public std::enable_shared_from_this<Engine> {
   /// Runs user code on the callback pool, and logs what it throws.
   void run_callback(Function<void()> task);
 
-  [[nodiscard]] bool forked() const noexcept { return fork_generation() != generation_; }
+  [[nodiscard]] bool forked() const noexcept { return forks.load(std::memory_order_relaxed) != generation_; }
   /// Why no operation may begin, if there is a reason.
-  [[nodiscard]] std::optional<Errc> refusal() const noexcept;
+  [[nodiscard]] std::optional<Errc> refusal() const noexcept {
+    if (forked()) return Errc::forked;
+    if (stopping()) return Errc::shut_down;
+    return std::nullopt;
+  }
   [[nodiscard]] std::stop_token stop_token() const noexcept { return stop_.get_token(); }
   [[nodiscard]] bool stopping() const noexcept { return stop_.stop_requested(); }
 

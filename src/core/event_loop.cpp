@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <shared_mutex>
+#include <thread>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -26,7 +27,7 @@ class EventLoop::Impl {
   void start(EventLoop& loop, std::shared_ptr<void> owner) {
     thread_ = start_thread("redgrid-io", [this, &loop, owner = std::move(owner)] {
       current_loop = &loop;
-      context.run();
+      run();
       {
         const std::unique_lock lock(posting_);
         stopped_ = true;
@@ -82,8 +83,28 @@ class EventLoop::Impl {
   }
 
   asio::io_context context{1};
+  Instant awake_until{};
 
  private:
+  void run() {
+    while (context.run_one() != 0) {
+      while (awake_until != Instant()) {
+        if (context.poll_one() == 0) pass_the_time();
+      }
+    }
+  }
+
+  // Other threads go first. One that keeps the core for long shows that it is not about to idle.
+  void pass_the_time() {
+    const Instant now = Clock::now();
+    if (now >= awake_until || now < crowded_until_) {
+      awake_until = {};
+      return;
+    }
+    std::this_thread::yield();
+    if (Clock::now() - now > 1ms) crowded_until_ = now + 1s;
+  }
+
   // Runs the due alarms and sets the one real timer for the next.
   void ring() {
     const Instant now = Clock::now();
@@ -110,6 +131,7 @@ class EventLoop::Impl {
   asio::steady_timer timer_{context};
   std::thread thread_;
   std::promise<void> ended_;
+  Instant crowded_until_{};
 
   std::shared_mutex posting_;
   bool stopped_ = false;
@@ -130,6 +152,10 @@ void EventLoop::stop(Instant deadline) { impl_->stop(deadline); }
 void EventLoop::post(Function<void()> task) { impl_->post(std::move(task)); }
 void EventLoop::cancel_alarm(const AlarmId& id) { impl_->cancel_alarm(id); }
 asio::io_context& EventLoop::context() noexcept { return impl_->context; }
+
+void EventLoop::look_out(bool expecting) noexcept {
+  impl_->awake_until = expecting ? Clock::now() + longest_look_out : Instant();
+}
 
 EventLoop::AlarmId EventLoop::set_alarm(Instant time, Function<void()> task) {
   return impl_->set_alarm(time, std::move(task));

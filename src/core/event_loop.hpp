@@ -15,6 +15,9 @@ class io_context;
 
 namespace redgrid::detail {
 
+/// How long a thread looks for a local server's reply before it sleeps. Being woken takes as long.
+inline constexpr auto longest_look_out = 50us;
+
 /// The I/O thread. Every method is thread-safe.
 class EventLoop {
  public:
@@ -37,6 +40,10 @@ class EventLoop {
   AlarmId set_alarm(Instant time, Function<void()> task);
   /// Only on the loop's own thread does this guarantee that the task is not running.
   void cancel_alarm(const AlarmId& id);
+
+  /// Has the thread stay awake for a moment, because a local server is about to answer, or no
+  /// longer. On the I/O thread only.
+  void look_out(bool expecting) noexcept;
 
   [[nodiscard]] boost::asio::io_context& context() noexcept;
 

@@ -3,8 +3,6 @@
 #include <memory>
 #include <string>
 
-#include <redgrid/detail/cork.hpp>
-
 #include "core/text.hpp"
 
 namespace redgrid::detail {

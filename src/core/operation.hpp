@@ -8,6 +8,7 @@
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 
+#include <redgrid/detail/cork.hpp>
 #include <redgrid/detail/function.hpp>
 #include <redgrid/detail/pending.hpp>
 #include <redgrid/detail/recycled.hpp>
@@ -31,7 +32,7 @@ class Operation : public Recycled {
   explicit Operation(Scope scope) : scope_(std::move(scope)) {}
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
-  virtual ~Operation() = default;
+  virtual ~Operation() { Cork::keep(scope_.target); }
 
   /// Begins in the background.
   virtual void start() = 0;

@@ -1,17 +1,11 @@
 #include "core/thread.hpp"
 
-#include <atomic>
 #include <csignal>
 #include <utility>
 
 #include <pthread.h>
 
 namespace redgrid::detail {
-namespace {
-
-std::atomic<unsigned> forks{0};
-
-}  // namespace
 
 std::thread start_thread(const char* name, Function<void()> body) {
   return std::thread([name, body = std::move(body)]() mutable {

@@ -96,7 +96,7 @@ void send_chore(PendingCall pending, Nanoseconds patience) {
 Call& PendingCall::call() const noexcept { return static_cast<Call&>(operation()); }
 
 CallBuilder::CallBuilder(const Scope& scope, const Command& command) {
-  auto* call = new Call(scope, command);
+  auto* call = new Call({Cork::share(scope.target), scope.timeout}, command);
   call_ = PendingCall(call, call->reply);
   if (!command.own_keys) key(scope.target->key);
   if (command.frame != nullptr) command.frame(*scope.target, *this);

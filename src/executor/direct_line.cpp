@@ -15,8 +15,6 @@
 namespace redgrid::detail {
 namespace {
 
-constexpr auto longest_spin = 50us;
-
 bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
 [[noreturn]] void throw_lost(bool by_server) {
@@ -159,7 +157,7 @@ std::string_view DirectLine::spin_for_reply() {
     --calls_until_spin_;
     return {};
   }
-  const Instant limit = Clock::now() + longest_spin;
+  const Instant limit = Clock::now() + longest_look_out;
   std::string_view bytes;
   while (bytes.empty() && Clock::now() < limit) {
     if (!quiet()) bytes = receive();

@@ -18,6 +18,8 @@ constexpr std::size_t part_bytes = std::size_t{16} * 1024;
 constexpr auto longest_gathering = 2ms;
 // From this many blocked threads on, two smaller writes that overlap beat one.
 constexpr std::size_t worth_halving = 12;
+// The same for Asio handlers, which cost far less each.
+constexpr std::size_t worth_halving_handlers = 160;
 
 // Whether a good share of the blocked threads has gathered, and all the others await replies.
 bool all_gathered(std::size_t gathered, std::size_t under_way, std::size_t callers) {
@@ -105,14 +107,14 @@ void Lane::submit(Request request) {
   schedule(lock);
 }
 
-void Lane::schedule(std::unique_lock<std::mutex>& lock) {
+void Lane::schedule(std::unique_lock<BriefMutex>& lock) {
   if (std::exchange(scheduled_, true)) return;
   lock.unlock();
   engine_.loop.post([this] { pump(); });
 }
 
-void Lane::schedule_at_uncorking(std::unique_lock<std::mutex>& lock) {
-  scheduled_ = true;
+void Lane::schedule_at_uncorking(std::unique_lock<BriefMutex>& lock) {
+  scheduled_ = corked_ = true;
   lock.unlock();
   const auto alarm = engine_.loop.set_alarm(Clock::now() + longest_gathering, [this] { pump(); });
   Cork::hold([this, alarm, engine = engine_.shared_from_this()] {
@@ -121,13 +123,22 @@ void Lane::schedule_at_uncorking(std::unique_lock<std::mutex>& lock) {
   });
 }
 
-// If nearly all the blocked threads wait for one write, client and server would take turns at
-// being idle. Half of them go now and half with its reply, and from then on they alternate.
+// If nearly all the callers wait for one write, client and server would take turns at being idle.
+// Half of them go now and half with its reply, and from then on they alternate.
 std::size_t Lane::calls_to_take() const {
   const std::size_t calls = inbox_.size();
   const std::size_t callers = router_.blocked_callers();
-  const bool in_step = calls >= worth_halving && calls <= callers && 4 * calls > 3 * callers;
-  return in_step && in_flight_.empty() && window_.near() ? calls / 2 : calls;
+  const bool threads_in_step =
+      calls >= worth_halving && calls <= callers && 4 * calls > 3 * callers;
+  const bool handlers_in_step = corked_ && calls >= worth_halving_handlers;
+  if (!(threads_in_step || handlers_in_step) || !in_flight_.empty() || !window_.near()) {
+    return calls;
+  }
+  // An atomic batch stays whole.
+  std::size_t half = calls / 2;
+  const std::uint64_t block = inbox_[half - 1]->block;
+  while (block != 0 && half < calls && inbox_[half]->block == block) ++half;
+  return half;
 }
 
 void Lane::collect(bool all) {
@@ -144,8 +155,9 @@ void Lane::collect(bool all) {
     add_load({collected_.size(), std::exchange(inbox_bytes_, bytes_left) - bytes_left});
     inbox_used_ = !inbox_.empty();
     returned.swap(returned_);
-    scheduled_ = false;
+    scheduled_ = corked_ = false;
   }
+  turnaround_.returned(collected_.size());
   for (Request& request : returned) {
     next_deadline_ = Instant();
     unsent_.push_back(std::move(request));
@@ -215,6 +227,7 @@ void Lane::write_some() {
     timer_.fire_by(now + longest_gathering);
   }
   connection_->write(out_);
+  if (window_.local() && turnaround_.few_at_work()) engine_.loop.look_out(true);
 }
 
 void Lane::end_gathering() {
@@ -234,7 +247,10 @@ void Lane::on_written(std::size_t bytes) {
 
 // ---- Reading
 
-void Lane::on_traffic() { quiet_since_ = Clock::now(); }
+void Lane::on_traffic() {
+  quiet_since_ = Clock::now();
+  engine_.loop.look_out(false);
+}
 
 void Lane::on_reply(Reply& reply) {
   if (policy_.on_push && policy_.on_push(reply)) return;
@@ -248,6 +264,7 @@ void Lane::on_reply(Reply& reply) {
   if (verdict == Verdict::answered || (verdict == Verdict::denied && !request.spans_objects())) {
     trouble_.reset();
     remove_load(request.load());
+    turnaround_.answered(request.load().calls, quiet_since_);
     meter_.answered(request, reply, connection_->address(), quiet_since_);
     if (!policy_.on_answer || !policy_.on_answer(request, reply)) request.deliver(reply);
   } else {

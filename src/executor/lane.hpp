@@ -7,8 +7,11 @@
 #include <span>
 #include <vector>
 
+#include <redgrid/detail/brief_mutex.hpp>
+
 #include "connection/connection.hpp"
 #include "executor/request.hpp"
+#include "executor/turnaround.hpp"
 #include "executor/write_window.hpp"
 
 namespace redgrid::detail {
@@ -102,8 +105,8 @@ class Lane final : Connection::Handler {
   void on_closed(const Error& cause) override;
 
   void admit(auto calls);
-  void schedule(std::unique_lock<std::mutex>& lock);
-  void schedule_at_uncorking(std::unique_lock<std::mutex>& lock);
+  void schedule(std::unique_lock<BriefMutex>& lock);
+  void schedule_at_uncorking(std::unique_lock<BriefMutex>& lock);
   void end_gathering();
   void pump();
   [[nodiscard]] std::size_t calls_to_take() const;
@@ -130,11 +133,12 @@ class Lane final : Connection::Handler {
   bool standby_;
   std::optional<Connection> connection_;
 
-  std::mutex mutex_;  // guards this group
+  BriefMutex mutex_;  // guards this group
   std::vector<Ref<Call>> inbox_;
   std::vector<Request> returned_;
   std::size_t inbox_bytes_ = 0;
   bool scheduled_ = false;
+  bool corked_ = false;
   bool closed_ = false;
 
   std::atomic<bool> inbox_used_{false};
@@ -153,6 +157,7 @@ class Lane final : Connection::Handler {
   WriteBuffer out_;
   WireState wire_;
   WriteWindow window_;
+  Turnaround turnaround_;
   std::size_t bytes_queued_ = 0;
   std::size_t bytes_written_ = 0;
 

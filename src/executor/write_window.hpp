@@ -27,6 +27,9 @@ class WriteWindow {
   /// Whether a round trip is mostly the server's work, not distance.
   [[nodiscard]] bool near() const noexcept { return fastest_ < 3 * spacing; }
 
+  /// Whether the server can answer in about the time that sleeping and being woken takes.
+  [[nodiscard]] bool local() const noexcept { return fastest_ < spacing; }
+
   [[nodiscard]] bool full() const noexcept {
     return writes_.size() > static_cast<std::size_t>(std::max(fastest_, 0ns) / spacing);
   }

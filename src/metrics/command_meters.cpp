@@ -17,7 +17,7 @@ constexpr std::size_t longest_name = 32;
 
 std::string command_of(const Call& call) {
   const Command& command = call.command();
-  if (call.group() != nullptr && call.group()->atomic()) return "MULTI";
+  if (call.block != 0) return "MULTI";
   if (command.script != nullptr) return "EVAL";
   if (!command.name.empty()) return std::string(command.name);
   // It is all arguments, and the first is encoded as `$size\r\nname\r\n`.

@@ -17,6 +17,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/query.hpp>
 
+#include <redgrid/detail/brief_mutex.hpp>
 #include <redgrid/detail/cork.hpp>
 #include <redgrid/detail/pending.hpp>
 #include <redgrid/detail/recycled.hpp>
@@ -199,7 +200,7 @@ class AsioMailbox {
   }
 
   std::mutex flush_mutex_;  // keeps the context and the destinations alive during a post
-  std::mutex mutex_;
+  BriefMutex mutex_;
   Destination* latest_ = nullptr;
   std::vector<Wait*> waiting_;
   Waits abandoned_;
