@@ -96,7 +96,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   std::atomic<std::uint64_t> last_id_{0};
   std::mutex shutdown_mutex_;
 
-  std::array<std::atomic<Service*>, 32> slots_{};
+  std::array<std::atomic<Service*>, 64> slots_{};
   std::recursive_mutex services_mutex_;
   std::vector<std::unique_ptr<Service>> services_;
 };

@@ -92,6 +92,8 @@ class Call final : public Operation {
   bool master_only = false;
   /// A release or the like, which frees more than it costs: a full backlog does not refuse it.
   bool chore = false;
+  /// Its thread does nothing until it ends, so no other such call comes before or after it.
+  bool blocks_caller = false;
 
  private:
   void discard() noexcept override;

@@ -1,6 +1,8 @@
 #include "executor/lane.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <iterator>
 #include <utility>
 
@@ -27,6 +29,20 @@ bool all_gathered(std::size_t gathered, std::size_t under_way, std::size_t calle
 }
 
 constexpr Command ping{.name = "PING", .route = Route::pinned, .own_keys = true};
+
+// Calls of blocked threads have no order among themselves, so like ones may meet and merge.
+void bring_like_calls_together(std::vector<Ref<Call>>& calls) {
+  const auto likeness = [](const Ref<Call>& call) {
+    return std::pair(std::bit_cast<std::uintptr_t>(&call->command()), call->target().slot);
+  };
+  for (auto rest = calls.begin(); rest != calls.end();) {
+    const auto first = std::ranges::find_if(rest, calls.end(), &Call::blocks_caller);
+    rest = std::ranges::find_if_not(first, calls.end(), &Call::blocks_caller);
+    if (!std::ranges::is_sorted(first, rest, {}, likeness)) {
+      std::ranges::stable_sort(first, rest, {}, likeness);
+    }
+  }
+}
 
 void prepend(std::deque<Request>& to, std::deque<Request>& from) {
   to.insert(to.begin(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
@@ -162,6 +178,7 @@ void Lane::collect(bool all) {
     next_deadline_ = Instant();
     unsent_.push_back(std::move(request));
   }
+  if (router_.blocked_callers() > 2) bring_like_calls_together(collected_);
   const bool clustered = router_.clustered();
   for (Ref<Call>& call : collected_) {
     next_deadline_ = std::min(next_deadline_, call->deadline);

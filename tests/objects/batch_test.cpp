@@ -2,6 +2,7 @@
 
 #include <redgrid/batch.hpp>
 #include <redgrid/collections/map.hpp>
+#include <redgrid/detail/cork.hpp>
 #include <redgrid/queues/queue.hpp>
 
 #include "objects/fixture.hpp"
@@ -140,6 +141,18 @@ TEST_F(Batches, AnAtomicOneWithAMalformedCommandDoesNotRun) {
   EXPECT_TRUE(mentions(message_of([&] { batch.execute(); }), "wrong number of arguments"));
   EXPECT_FAILS(Errc::server_error, added.get());
   EXPECT_FALSE(queue.exists());
+}
+
+// As when it is executed by one of many Asio handlers, whose calls a connection may send in halves.
+TEST_F(Batches, AnAtomicOneAmongGatheredCallsStaysWhole) {
+  Batch batch(client, BatchMode::atomic);
+  for (int round = 0; round < 20; ++round) {
+    for (int i = 0; i < 200; ++i) queue.in(batch).add(i);
+    client.in(batch).command("HSET", key("{t}map"));
+    const detail::Cork gathering;
+    EXPECT_FAILS(Errc::server_error, batch.execute());
+    ASSERT_FALSE(queue.async().exists().get());
+  }
 }
 
 TEST_F(Batches, NothingComesBetweenTheCommandsOfAnAtomicOne) {
