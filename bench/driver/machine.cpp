@@ -26,10 +26,15 @@ int pin_to_server_core() {
     if (CPU_ISSET(core, &set)) cores.push_back(core);
   }
   if (cores.size() < 2) fmt::print(stderr, "Server and contender share the only core.\n");
-  CPU_ZERO(&set);
-  CPU_SET(cores.front(), &set);
-  require(sched_setaffinity(0, sizeof set, &set), "cannot pin to a core");
+  pin_to(static_cast<int>(cores.front()));
   return static_cast<int>(cores.back());
+}
+
+void pin_to(int core) {
+  cpu_set_t set;
+  CPU_ZERO(&set);
+  CPU_SET(static_cast<std::size_t>(core), &set);
+  require(sched_setaffinity(0, sizeof set, &set), "cannot pin to a core");
 }
 
 std::chrono::nanoseconds cpu_time(pid_t process) {

@@ -16,6 +16,9 @@ namespace bench {
 /// the second, for the contenders.
 int pin_to_server_core();
 
+/// Pins this thread, and so the threads and processes that it starts.
+void pin_to(int core);
+
 /// The CPU time of all of a process's threads, the kernel's part included.
 std::chrono::nanoseconds cpu_time(pid_t process);
 

@@ -12,6 +12,7 @@
 
 #include "contender.hpp"
 #include "machine.hpp"
+#include "pages.hpp"
 #include "report.hpp"
 #include "results.hpp"
 #include "rows.hpp"
@@ -23,7 +24,10 @@ using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
 constexpr auto usage = R"(Usage: ./dev bench [OPTION...] [REGEX]
-Measures the rows of bench/rows.txt that match, and writes build/bench.tsv.
+Measures the rows of bench/rows.txt that match, and writes build/bench.tsv, with a table of it in
+build/bench.md and a chart in build/bench.svg. See also `bench sweep --help` and
+`bench footprint --help`.
+  --draw           only make the table and the chart, from build/bench.tsv as it is
   --only NAME,...  run only these of redgrid, redisson, hiredis and boost; the table takes the
                    others from the last run that measured them
   --smoke          only check that the rows run and give right results
@@ -33,6 +37,7 @@ struct Options {
   std::string pattern;
   std::vector<std::string> only;
   bool smoke = false;
+  bool draw = false;
   bool help = false;
 
   [[nodiscard]] bool runs(const std::string& contender) const {
@@ -50,6 +55,8 @@ Options parse_options(const std::vector<std::string>& words) {
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (*word == "--help") {
       options.help = true;
+    } else if (*word == "--draw") {
+      options.draw = true;
     } else if (*word == "--smoke") {
       options.smoke = true;
     } else if (*word == "--only" && word + 1 != words.end()) {
@@ -106,6 +113,14 @@ Outcome measure(const std::vector<Row>& rows, const Options& options) {
   return outcome;
 }
 
+void draw(const std::vector<Row>& rows) {
+  const fs::path folder = BENCH_RESULTS;
+  const Results results = read_results(folder / "bench.tsv");
+  if (results.empty()) throw std::runtime_error("build/bench.tsv has no results to draw");
+  write_table(folder / "bench.md", rows, results);
+  write_chart(folder / "bench.svg", rows, results);
+}
+
 /// bench.tsv holds this run alone. bench-latest.tsv keeps the newest of every figure, for --only.
 void report(const std::vector<Row>& rows, const Options& options, const Results& measured) {
   const fs::path folder = BENCH_RESULTS;
@@ -117,6 +132,7 @@ void report(const std::vector<Row>& rows, const Options& options, const Results&
   for (const auto& [key, result] : measured) latest[key] = result;
   write_results(folder / "bench.tsv", measured);
   write_results(folder / "bench-latest.tsv", latest);
+  if (!measured.empty()) draw(rows);
 }
 
 int run(const Options& options) {
@@ -125,6 +141,10 @@ int run(const Options& options) {
     return EXIT_SUCCESS;
   }
   const auto rows = matching_rows(options.pattern);
+  if (options.draw) {
+    draw(rows);
+    return EXIT_SUCCESS;
+  }
   const auto [results, failures] = measure(rows, options);
   if (!options.smoke) report(rows, options, results);
   fmt::print("Runs with right results: {}. Failed: {}.\n", results.size(), failures);
