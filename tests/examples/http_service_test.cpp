@@ -75,8 +75,8 @@ TEST_F(HttpService, CopiesShareSessionsAndTheLeaderboard) {
   EXPECT_EQ(one.ask("POST /scores", "90", bob).body, "your best yet\n");
   EXPECT_EQ(one.ask("POST /scores", "50", ada).body, "you have done better\n");
   EXPECT_EQ(two.ask("GET /leaderboard").body, "bob 90\nada 70\n");
-  for (const char* deadlines : {"timeout", "idle"}) {
-    const std::string key = "redisson__" + std::string(deadlines) + "__set:{game:sessions}";
+  for (const char* key :
+       {"redisson__timeout__set:{game:sessions}", "redisson__idle__set:{game:sessions}"}) {
     EXPECT_EQ(server.command({"ZCARD", key}).integer(), 2) << key;
   }
 }
