@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/detail/function.hpp>
 #include <redgrid/detail/pending.hpp>
 #include <redgrid/result.hpp>
@@ -74,20 +75,22 @@ class Future {
   }
 
   /// Calls `callback(Result<T>)` on the client's callback pool when the operation ends.
-  template <std::invocable<Result<T>> Callback>
+  template <class Callback>
   void then(Callback callback) {
-    when_done([callback = std::move(callback)](Future future) mutable {
+    when_done([callback = continuation(std::move(callback))](Future future) mutable {
       std::move(callback)(future.result());
     });
   }
 
   /// The same on `executor`: anything with `execute(task)`, as Asio's executors have, or that can
   /// be called with a task.
-  template <std::invocable<Result<T>> Callback, class Executor>
+  template <class Callback, class Executor>
   void then(Callback callback, Executor executor) {
-    when_done([callback = std::move(callback), executor = std::move(executor)](Future f) mutable {
+    when_done([callback = continuation(std::move(callback)),
+               executor = std::move(executor)](Future f) mutable {
       // Shared, because many task queues hold a copyable std::function.
-      auto state = std::make_shared<std::pair<Callback, Future>>(std::move(callback), std::move(f));
+      auto state = std::make_shared<std::pair<decltype(callback), Future>>(std::move(callback),
+                                                                           std::move(f));
       auto task = [state] { std::move(state->first)(state->second.result()); };
       if constexpr (requires { executor.execute(task); }) {
         executor.execute(std::move(task));
@@ -151,6 +154,13 @@ class Future {
     Future future_;
     Next next_;
   };
+
+  template <class Callback>
+  static auto continuation(Callback callback) {
+    constexpr bool fits = detail::callback::Takes<Callback, Result<T>>;
+    static_assert(fits, "then's callback takes (Result<T>), which holds the value or the error");
+    return detail::callback::or_stand_in<fits>(callback);
+  }
 
   template <class Next>
   void when_done(Next next) {

@@ -51,17 +51,32 @@ class Batched {
     return Future<std::invoke_result_t<Decode&, Reply&>>(std::move(pending), std::move(decode));
   }
 
+  template <class Raw, class Decode>
+  auto deliver(detail::Pending<Raw> /*steps*/, Decode /*decode*/) const {
+    static_assert(sizeof(Decode) == 0,
+                  "this method waits or takes several steps, which a batch cannot hold: call it on "
+                  "the object, or on async()");
+    return Future<std::invoke_result_t<Decode&, Raw&>>();
+  }
+
  private:
   Batch* batch_;
 };
 
+// A compiler shows these names when it refuses a method that the view lacks.
+template <class View>
+inline constexpr bool is_outside_a_batch =
+    std::is_same_v<View, Blocking> || std::is_same_v<View, Async>;
+template <class View>
+inline constexpr bool is_neither_async_nor_in_a_batch = std::is_same_v<View, Blocking>;
+
 /// A view for operations that wait or take several steps, which a batch cannot hold.
 template <class View>
-concept Immediate = std::is_same_v<View, Blocking> || std::is_same_v<View, Async>;
+concept Immediate = is_outside_a_batch<View>;
 
 /// The view for what is tied to the calling thread.
 template <class View>
-concept Synchronous = std::is_same_v<View, Blocking>;
+concept Synchronous = is_neither_async_nor_in_a_batch<View>;
 
 /// Any of the views.
 template <class View>

@@ -106,25 +106,25 @@ class RLocalCachedMap : public detail::Viewable<RLocalCachedMap<K, V, View>,
   }
 
   /// As `RMap::compute`. This and the next three start from the value in Redis.
-  template <std::invocable<std::optional<V>> Remap>
+  template <class Remap>
   Return<std::optional<V>> compute(const K& key, Remap remap) const
     requires view::Immediate<View>
   {
     return stored().compute(key, std::move(remap));
   }
-  template <std::invocable Make>
+  template <class Make>
   Return<std::optional<V>> compute_if_absent(const K& key, Make make) const
     requires view::Immediate<View>
   {
     return stored().compute_if_absent(key, std::move(make));
   }
-  template <std::invocable<V> Remap>
+  template <class Remap>
   Return<std::optional<V>> compute_if_present(const K& key, Remap remap) const
     requires view::Immediate<View>
   {
     return stored().compute_if_present(key, std::move(remap));
   }
-  template <std::invocable<V, const V&> Combine>
+  template <class Combine>
   Return<std::optional<V>> merge(const K& key, V value, Combine combine) const
     requires view::Immediate<View>
   {

@@ -16,6 +16,7 @@
 #include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_codec.hpp>
 #include <redgrid/collections/map_core.hpp>
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/detail/encode.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/scan.hpp>
@@ -143,48 +144,50 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
 
   /// Atomically replaces the key's value by `remap(std::optional<V>)`, or removes it if that is
   /// empty. Returns the new value. `remap` runs again if the entry changes meanwhile.
-  template <std::invocable<std::optional<V>> Remap>
+  template <class Remap>
   Return<std::optional<V>> compute(const K& key, Remap remap) const
     requires view::Immediate<View>
   {
-    return update(key, [remap = std::move(remap)](const auto& bytes, const auto& coder,
-                                                  const auto& scope) mutable {
+    return update(key, [remap = detail::callback::remap<V>(std::move(remap))](
+                           const auto& bytes, const auto& coder, const auto& scope) mutable {
       return encoded(scope, coder, std::optional<V>(remap(decoded(coder, bytes))));
     });
   }
 
   /// Gives a key that has no value `make()`, unless that is empty. Returns the key's value.
-  template <std::invocable Make>
+  template <class Make>
   Return<std::optional<V>> compute_if_absent(const K& key, Make make) const
     requires view::Immediate<View>
   {
-    return update(key, [make = std::move(make)](const auto& bytes, const auto& coder,
-                                                const auto& scope) mutable {
+    return update(key, [make = detail::callback::make<V>(std::move(make))](
+                           const auto& bytes, const auto& coder, const auto& scope) mutable {
       return bytes ? bytes : encoded(scope, coder, std::optional<V>(make()));
     });
   }
 
   /// `compute` with `remap(V)`, for a key that has a value.
-  template <std::invocable<V> Remap>
+  template <class Remap>
   Return<std::optional<V>> compute_if_present(const K& key, Remap remap) const
     requires view::Immediate<View>
   {
-    return compute(key, [remap = std::move(remap)](std::optional<V> old) mutable {
+    return compute(key, [remap = detail::callback::remap_present<V>(std::move(remap))](
+                            std::optional<V> old) mutable {
       return old ? std::optional<V>(remap(std::move(*old))) : std::nullopt;
     });
   }
 
   /// Sets `value` if the key has none, and else `combine(old, value)`, as `compute` does.
-  template <std::invocable<V, const V&> Combine>
+  template <class Combine>
   Return<std::optional<V>> merge(const K& key, V value, Combine combine) const
     requires view::Immediate<View>
   {
-    return update(key, [value = std::move(value), combine = std::move(combine)](
-                           const auto& bytes, const auto& coder, const auto& scope) mutable {
-      if (!bytes) return std::optional(detail::encode_for(scope, coder, value));
-      return encoded(scope, coder,
-                     std::optional<V>(combine(*decoded(coder, bytes), std::as_const(value))));
-    });
+    return update(
+        key, [value = std::move(value), combine = detail::callback::combine<V>(std::move(combine))](
+                 const auto& bytes, const auto& coder, const auto& scope) mutable {
+          if (!bytes) return std::optional(detail::encode_for(scope, coder, value));
+          return encoded(scope, coder,
+                         std::optional<V>(combine(*decoded(coder, bytes), std::as_const(value))));
+        });
   }
 
   /// Sets the values of a range of pairs, in one step.

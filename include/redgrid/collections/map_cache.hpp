@@ -15,6 +15,7 @@
 #include <redgrid/collections/at_key.hpp>
 #include <redgrid/collections/map_cache_core.hpp>
 #include <redgrid/collections/map_codec.hpp>
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/detail/encode.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/scan.hpp>
@@ -139,13 +140,13 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
 
   /// Atomically replaces the key's value by `remap(std::optional<V>)`, or removes it if that is
   /// empty, as `RMap::compute` does. `limits` are for a new entry: an old one keeps its own.
-  template <std::invocable<std::optional<V>> Remap>
+  template <class Remap>
   Return<std::optional<V>> compute(const K& key, Remap remap, EntryLimit auto... limits) const
     requires view::Immediate<View>
   {
     return update(key, Limits(limits...),
-                  [remap = std::move(remap)](Stored old, const Coder<V>& coder,
-                                             const detail::Scope& scope) mutable {
+                  [remap = detail::callback::remap<V>(std::move(remap))](
+                      Stored old, const Coder<V>& coder, const detail::Scope& scope) mutable {
                     std::optional<V> value;
                     if (old) value = coder.decode(std::move(*old));
                     return encoded(scope, coder, remap(std::move(value)));
@@ -153,26 +154,27 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
   }
 
   /// Gives a key that has no value `make()`, unless that is empty. Returns the key's value.
-  template <std::invocable Make>
+  template <class Make>
   Return<std::optional<V>> compute_if_absent(const K& key, Make make,
                                              EntryLimit auto... limits) const
     requires view::Immediate<View>
   {
-    return update(key, Limits(limits...),
-                  [make = std::move(make)](const Stored& old, const Coder<V>& coder,
-                                           const detail::Scope& scope) mutable {
-                    return old ? old : encoded(scope, coder, make());
-                  });
+    return update(
+        key, Limits(limits...),
+        [make = detail::callback::make<V>(std::move(make))](
+            const Stored& old, const Coder<V>& coder, const detail::Scope& scope) mutable {
+          return old ? old : encoded(scope, coder, make());
+        });
   }
 
   /// Sets `value` if the key has none, and else `combine(old, value)`, as `compute` does.
-  template <std::invocable<V, const V&> Combine>
+  template <class Combine>
   Return<std::optional<V>> merge(const K& key, V value, Combine combine,
                                  EntryLimit auto... limits) const
     requires view::Immediate<View>
   {
-    auto remap = [value = std::move(value),
-                  combine = std::move(combine)](std::optional<V> old) mutable {
+    auto remap = [value = std::move(value), combine = detail::callback::combine<V>(
+                                                std::move(combine))](std::optional<V> old) mutable {
       return old ? std::optional<V>(combine(std::move(*old), std::as_const(value)))
                  : std::optional<V>(value);
     };
@@ -262,28 +264,28 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
   }
 
   /// Calls `callback(key, value)` for each new entry, in order, on the callback pool.
-  template <std::invocable<K, V> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> on_created(Callback callback, ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
     return listen<1>("created", std::move(callback), std::move(on_error));
   }
   /// Calls `callback(key, value, old_value)` for each entry that is overwritten.
-  template <std::invocable<K, V, V> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> on_updated(Callback callback, ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
     return listen<1, 2>("updated", std::move(callback), std::move(on_error));
   }
   /// Calls `callback(key, value)` for each entry that is removed, or evicted by the size bound.
-  template <std::invocable<K, V> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> on_removed(Callback callback, ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
     return listen<1>("removed", std::move(callback), std::move(on_error));
   }
   /// Calls `callback(key, value)` for each entry that expires, within a second.
-  template <std::invocable<K, V> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> on_expired(Callback callback, ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
@@ -345,8 +347,13 @@ class RMapCache : public detail::Viewable<RMapCache<K, V, View>, Object<View, Ma
   // `Values` are the places of the values in the event.
   template <std::size_t... Values, class Callback>
   auto listen(std::string_view name, Callback callback, ErrorHandler on_error) const {
-    auto receiver = [codec = codec(),
-                     callback = std::move(callback)](detail::cache::Event& event) mutable {
+    constexpr bool fits = sizeof...(Values) == 1 ? detail::callback::Takes<Callback&, K, V>
+                                                 : detail::callback::Takes<Callback&, K, V, V>;
+    static_assert(
+        fits,
+        "a map cache's listener takes (key, value), or for on_updated (key, value, old value)");
+    auto receiver = [codec = codec(), callback = detail::callback::or_stand_in<fits>(callback)](
+                        detail::cache::Event& event) mutable {
       callback(codec.key.decode(std::move(event[0])),
                codec.value.decode(std::move(event[Values]))...);
     };

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <redgrid/collections/set_cache_core.hpp>
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/scan.hpp>
 
@@ -112,14 +113,15 @@ class RSetCache : public detail::Viewable<RSetCache<T, View>, Object<View, Coder
   [[nodiscard]] std::default_sentinel_t end() const noexcept { return {}; }
 
   /// Calls `callback(member)` for each member that expires, within a second, on the callback pool.
-  template <std::invocable<T> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> on_expired(Callback callback, ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
-    auto receiver = [coder = this->settings(),
-                     callback = std::move(callback)](detail::cache::Event& event) mutable {
-      callback(coder.decode(std::move(event[0])));
-    };
+    constexpr bool fits = detail::callback::Takes<Callback&, T>;
+    static_assert(fits, "a set cache's listener takes (member)");
+    auto receiver =
+        [coder = this->settings(), callback = detail::callback::or_stand_in<fits>(callback)](
+            detail::cache::Event& event) mutable { callback(coder.decode(std::move(event[0]))); };
     return this->deliver(
         detail::set_cache::subscribe(this->scope(), std::move(receiver), std::move(on_error)),
         detail::decode::subscription(this->scope()));

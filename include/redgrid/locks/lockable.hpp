@@ -56,7 +56,6 @@ std::stop_token stop_token(const Scope& scope);
 template <class View, class Guard = LockGuard>
 class Lockable : public Object<View, const detail::LockProtocol*> {
   using Base = Object<View, const detail::LockProtocol*>;
-  static constexpr bool threaded = view::Synchronous<View>;
 
  protected:
   template <class T>
@@ -89,31 +88,31 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
   /// Waits until this thread holds the lock. Entering again never shortens the hold: a `Lease`
   /// extends a fixed one, and leaving it out makes the hold a renewed one.
   void lock(std::stop_token stop = {}) const
-    requires threaded
+    requires view::Synchronous<View>
   {
     enter({Duration::forever(), std::nullopt, std::move(stop)});
   }
   void lock(Lease lease, std::stop_token stop = {}) const
-    requires threaded
+    requires view::Synchronous<View>
   {
     enter({Duration::forever(), lease, std::move(stop)});
   }
 
   /// Takes the lock for this thread if it is free.
   [[nodiscard]] bool try_lock(std::optional<Lease> lease = std::nullopt) const
-    requires threaded
+    requires view::Synchronous<View>
   {
     return enter({{}, lease, {}});
   }
 
   /// Waits up to `wait` to take the lock for this thread.
   [[nodiscard]] bool try_lock_for(Duration wait, std::stop_token stop = {}) const
-    requires threaded
+    requires view::Synchronous<View>
   {
     return enter({wait, std::nullopt, std::move(stop)});
   }
   [[nodiscard]] bool try_lock_for(Duration wait, Lease lease, std::stop_token stop = {}) const
-    requires threaded
+    requires view::Synchronous<View>
   {
     return enter({wait, lease, std::move(stop)});
   }
@@ -121,7 +120,7 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
   /// `try_lock_for` the time that is left until `time`.
   template <class Clock, class Unit, class... Rest>
   [[nodiscard]] bool try_lock_until(std::chrono::time_point<Clock, Unit> time, Rest... rest) const
-    requires threaded
+    requires view::Synchronous<View>
   {
     return try_lock_for(Duration::until(time), std::move(rest)...);
   }
@@ -129,26 +128,26 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
   /// Leaves the lock once. False, with a log message, if this thread did not hold it, had lost it,
   /// or Redis did not answer.
   bool unlock() const noexcept
-    requires threaded
+    requires view::Synchronous<View>
   {
     return detail::lockable::leave(this->scope());
   }
 
   /// How often this thread has entered the lock; zero once it is lost. Sends nothing.
   [[nodiscard]] std::size_t get_hold_count() const noexcept
-    requires threaded
+    requires view::Synchronous<View>
   {
     return detail::lockable::get_hold_count(this->scope());
   }
   [[nodiscard]] bool is_held_by_current_thread() const noexcept
-    requires threaded
+    requires view::Synchronous<View>
   {
     return get_hold_count() > 0;
   }
 
   /// Fires when this thread's hold is lost. Has fired already if the thread has none.
   [[nodiscard]] std::stop_token stop_token() const
-    requires threaded
+    requires view::Synchronous<View>
   {
     return detail::lockable::stop_token(this->scope());
   }
@@ -182,9 +181,9 @@ class Lockable : public Object<View, const detail::LockProtocol*> {
 
   template <class Answer = Guard>
   Return<Answer> guard(detail::LockTerms terms) const {
-    static_assert(view::Immediate<View>, "a lock cannot be acquired in a batch");
     return this->deliver(
-        detail::lockable::acquire(this->scope(), protocol(), std::move(terms), threaded),
+        detail::lockable::acquire(this->scope(), protocol(), std::move(terms),
+                                  view::Synchronous<View>),
         [](detail::Grant& grant) { return grant ? Answer(Guard(std::move(grant))) : Answer(); });
   }
 };

@@ -156,7 +156,6 @@ class BasicPermitExpirableSemaphore
   template <class Guard>
   Return<Guard> guard(std::int64_t permits, Duration wait, std::optional<Lease> lease,
                       std::stop_token stop) const {
-    static_assert(view::Immediate<View>, "permits cannot be acquired in a batch");
     return this->deliver(
         detail::permits::acquire(this->scope(), permits, wait, lease, std::move(stop)),
         [](detail::Grant& grant) {

@@ -97,7 +97,7 @@ class RBlockingDeque
   }
 
   /// The same as `subscribe_on_elements`.
-  template <std::invocable<T> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> subscribe_on_first_elements(Callback callback,
                                                                  ErrorHandler on_error = {}) const
     requires view::Immediate<View>
@@ -105,7 +105,7 @@ class RBlockingDeque
     return this->subscribe_on_elements(std::move(callback), std::move(on_error));
   }
   /// As `subscribe_on_elements`, from the tail.
-  template <std::invocable<T> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> subscribe_on_last_elements(Callback callback,
                                                                 ErrorHandler on_error = {}) const
     requires view::Immediate<View>

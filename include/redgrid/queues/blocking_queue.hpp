@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/detail/encode.hpp>
 #include <redgrid/queues/queue.hpp>
 #include <redgrid/subscription.hpp>
@@ -100,7 +101,7 @@ class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T
 
   /// Takes elements one at a time and passes each to `callback`, on the callback pool. An element
   /// that cannot be decoded is reported and stays at the head, to be tried again after a pause.
-  template <std::invocable<T> Callback>
+  template <class Callback>
   [[nodiscard]] Return<Subscription> subscribe_on_elements(Callback callback,
                                                            ErrorHandler on_error = {}) const
     requires view::Immediate<View>
@@ -142,9 +143,10 @@ class RBlockingQueue : public detail::Viewable<RBlockingQueue<T, View>, RQueue<T
   template <class Callback>
   [[nodiscard]] auto subscribe_with(detail::queue::Pop pop, Callback callback,
                                     ErrorHandler on_error) const {
-    auto consume = [decode = element(), callback = std::move(callback)](Taken& taken) mutable {
-      callback(taken.claim(decode));
-    };
+    constexpr bool fits = detail::callback::Takes<Callback&, T>;
+    static_assert(fits, "a queue's callback takes (element)");
+    auto consume = [decode = element(), callback = detail::callback::or_stand_in<fits>(callback)](
+                       Taken& taken) mutable { callback(taken.claim(decode)); };
     return this->deliver(
         detail::queue::consume(this->scope(), std::move(consume), std::move(on_error), pop),
         detail::decode::subscription(this->scope()));

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/object.hpp>
 #include <redgrid/queues/message.hpp>
 #include <redgrid/queues/reliable_queue_core.hpp>
@@ -146,12 +147,15 @@ class RReliableQueue
   /// it leaves unsettled is acknowledged, or rejected if it throws. One that cannot be decoded
   /// becomes a dead letter. Ending the subscription waits for the handlers that are running.
   template <class Handler>
-    requires std::invocable<const Handler&, Message<T>&>
   [[nodiscard]] Return<Subscription> consume(Handler handler, const ConsumerOptions& options = {},
                                              ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
-    auto handle = [coder = coder(), handler = std::move(handler)](Delivery& delivery) {
+    constexpr bool fits = detail::callback::Takes<const Handler&, Message<T>&>;
+    static_assert(fits,
+                  "consume's handler takes (Message<T>&), and is not mutable: threads share it");
+    auto handle = [coder = coder(),
+                   handler = detail::callback::or_stand_in<fits>(handler)](Delivery& delivery) {
       Lent lent{delivery, Message<T>(std::move(delivery), coder)};
       if (!lent.message.value_) {
         lent.message.delivery_.finish(Verdict::dead_letter);

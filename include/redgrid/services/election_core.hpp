@@ -56,7 +56,9 @@ auto perform(Job& job, const Leadership& term) {
   if constexpr (std::is_invocable_v<Job&, const Leadership&>) {
     return std::invoke(job, term);
   } else {
-    return std::invoke(job);
+    constexpr bool fits = std::is_invocable_v<Job&>;
+    static_assert(fits, "a leader's action takes (const Leadership&) or nothing");
+    if constexpr (fits) return std::invoke(job);
   }
 }
 

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <redgrid/codec/coder.hpp>
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/services/task.hpp>
 
 namespace redgrid {
@@ -63,13 +64,18 @@ class TaskRegistry {
   /// Provides a named task. `function` may take a `std::stop_token` after the task's arguments,
   /// and is called on several threads at once.
   template <class R, class... Args, class F>
-    requires std::is_invocable_r_v<R, const F&, std::decay_t<Args>...> ||
-             std::is_invocable_r_v<R, const F&, std::decay_t<Args>..., std::stop_token>
   TaskRegistry& add(const NamedTask<R(Args...)>& task, F function) {
-    return insert(task.name(), {[function = std::move(function)](detail::tasks::Run& run) {
-                                  detail::tasks::run_typed<R, std::decay_t<Args>...>(function, run);
-                                },
-                                sizeof...(Args),
+    constexpr bool fits =
+        std::is_invocable_r_v<R, const F&, std::decay_t<Args>...> ||
+        std::is_invocable_r_v<R, const F&, std::decay_t<Args>..., std::stop_token>;
+    static_assert(fits,
+                  "a task's function has the signature of its NamedTask, with or without a last "
+                  "std::stop_token, and is not mutable: threads share it");
+    auto handle = [function =
+                       detail::callback::or_stand_in<fits, R>(function)](detail::tasks::Run& run) {
+      detail::tasks::run_typed<R, std::decay_t<Args>...>(function, run);
+    };
+    return insert(task.name(), {std::move(handle), sizeof...(Args),
                                 std::invocable<const F&, std::decay_t<Args>..., std::stop_token>});
   }
 

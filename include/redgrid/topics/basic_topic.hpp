@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/detail/handle.hpp>
 #include <redgrid/stream.hpp>
 #include <redgrid/subscription.hpp>
@@ -29,10 +30,11 @@ class Subscribable : public detail::Handle<View, Coder<T>> {
   [[nodiscard]] Return<Subscription> subscribe(Callback callback, ErrorHandler on_error = {}) const
     requires view::Immediate<View>
   {
-    constexpr bool with_channel = std::invocable<Callback&, const std::string&, T>;
-    static_assert(with_channel || std::invocable<Callback&, T>,
-                  "a topic's callback takes (message) or (channel, message)");
-    auto receiver = [coder = this->settings(), callback = std::move(callback)](
+    constexpr bool with_channel = detail::callback::Takes<Callback&, const std::string&, T>;
+    constexpr bool fits = with_channel || detail::callback::Takes<Callback&, T>;
+    static_assert(fits, "a topic's callback takes (message) or (channel, message)");
+    auto receiver = [coder = this->settings(),
+                     callback = detail::callback::or_stand_in<fits>(callback)](
                         [[maybe_unused]] const std::string& channel, std::string& bytes) mutable {
       if constexpr (with_channel) {
         callback(channel, coder.decode(std::move(bytes)));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <redgrid/client.hpp>
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/detail/function.hpp>
 #include <redgrid/future.hpp>
 #include <redgrid/transactions/options.hpp>
@@ -109,15 +110,18 @@ class Transaction {
 /// Calls `work(Transaction&)`, commits, and returns what `work` did. After a conflict, and after
 /// nothing else, it starts again, so `work` should have no other effects. If `work` throws or
 /// rolls back, nothing is written.
-template <std::invocable<Transaction&> Work>
+template <class Work>
 auto run_transaction(const Client& client, Work work, const TransactionOptions& options = {}) {
-  using Value = std::decay_t<std::invoke_result_t<Work&, Transaction&>>;
+  constexpr bool fits = std::invocable<Work&, Transaction&>;
+  static_assert(fits, "run_transaction's work takes (Transaction&)");
+  auto checked = detail::callback::or_stand_in<fits>(work);
+  using Value = std::decay_t<std::invoke_result_t<decltype(checked)&, Transaction&>>;
   if constexpr (std::is_void_v<Value>) {
-    detail::transaction::run(client, options, std::move(work));
+    detail::transaction::run(client, options, std::move(checked));
   } else {
     std::optional<Value> value;
-    detail::transaction::run(client, options,
-                             [&](Transaction& transaction) { value.emplace(work(transaction)); });
+    detail::transaction::run(
+        client, options, [&](Transaction& transaction) { value.emplace(checked(transaction)); });
     return std::move(value).value();
   }
 }
