@@ -28,6 +28,7 @@ endfunction()
 packaging_test(static)
 packaging_test(fetch_content)
 packaging_test(fixtures)
+packaging_test(readme -DLIBDIR=${CMAKE_INSTALL_LIBDIR})
 if(TARGET java_peer)
   packaging_test(java -DJAVA=$<TARGET_PROPERTY:java_peer,JAVA>
                       -DCLASS_PATH=$<TARGET_PROPERTY:java_peer,CLASS_PATH>)

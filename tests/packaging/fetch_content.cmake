@@ -12,3 +12,7 @@ run(${git} init --quiet --initial-branch=main)
 run(${git} add --all)
 run(${git} commit --quiet --no-verify --message=Snapshot)
 consume(service -DGIT_URL=file://${WORK}/redgrid)
+
+write_readme_example(${WORK}/example.cpp)
+build_consumer(example -DEXAMPLE=${WORK}/example.cpp)
+run_readme_example(consumer/example)

@@ -36,3 +36,31 @@ function(consume program)
   build_consumer(${program} ${ARGN})
   run(${WITH_REDIS} ${WORK}/consumer/${program} URL)
 endfunction()
+
+# Sets `variable` to the README's first block in `language`.
+function(readme_block language variable)
+  file(READ ${SOURCE}/README.md readme)
+  if(NOT readme MATCHES "```${language}\n([^`]+)```")
+    message(FATAL_ERROR "The README has no block of ${language}")
+  endif()
+  set(${variable} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+# Writes the README's example. Only its URL changes, so that it leaves your own Redis alone.
+function(write_readme_example file)
+  readme_block(cpp example)
+  string(REGEX REPLACE "\"redis://[^\"]+\"" "std::getenv(\"REDIS_URL\")" changed "${example}")
+  if(changed STREQUAL example)
+    message(FATAL_ERROR "The README's example has no URL to replace")
+  endif()
+  file(WRITE ${file} "#include <cstdlib>\n${changed}")
+endfunction()
+
+# Runs it against a new server.
+function(run_readme_example program)
+  run(${WITH_REDIS} sh -c [[REDIS_URL=$1 "$0" >printed]] ${WORK}/${program} URL)
+  file(READ ${WORK}/printed printed)
+  if(NOT printed STREQUAL "99 left\n")
+    message(FATAL_ERROR "The README's example printed: ${printed}")
+  endif()
+endfunction()

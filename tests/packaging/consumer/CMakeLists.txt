@@ -3,6 +3,7 @@ project(consumer LANGUAGES CXX)
 
 set(GIT_URL "" CACHE STRING "Fetch redgrid from here instead of finding it installed")
 set(EXPECTED_TYPE "" CACHE STRING "The kind of library that redgrid must be")
+set(EXAMPLE "" CACHE FILEPATH "The source of one more program")
 option(WITH_ASIO "Build the program that has an Asio of its own" OFF)
 option(WITH_FIXTURES "Build the program that uses redgrid::testing" OFF)
 
@@ -26,6 +27,11 @@ endif()
 
 add_executable(service main.cpp)
 target_link_libraries(service PRIVATE redgrid::redgrid)
+
+if(EXAMPLE)
+  add_executable(example ${EXAMPLE})
+  target_link_libraries(example PRIVATE redgrid::redgrid)
+endif()
 
 if(WITH_ASIO)
   find_package(Boost 1.81 REQUIRED CONFIG)
