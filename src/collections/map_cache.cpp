@@ -117,7 +117,7 @@ CallBuilder read(const Scope& scope, std::string_view mode) {
   return with_words(scope, read_one, {mode});
 }
 
-CallBuilder get_all(const Scope& scope) { return with_words(scope, read_many, {"get"}); }
+CallBuilder get_all(const Scope& scope) { return with_words(scope, read_many, {"get_all"}); }
 
 CallBuilder list(const Scope& scope, std::string_view mode) {
   return with_words(scope, list_entries, {mode});

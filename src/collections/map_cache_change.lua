@@ -18,20 +18,22 @@ map_cache.tidy(cache)
 
 local answers, count = {}, 0
 for i = 7, #ARGV, width do
-  local old, met = map_cache.peek(cache, ARGV[i]), nil
+  local old, met = map_cache.peek(cache, ARGV[i], answer ~= 'count'), nil
   if condition == 'equal' then
     met = old == ARGV[i + 1]
   else
     met = condition == 'any' or (old ~= false) == (condition == 'present')
   end
-  met = met and allowed
+  met = met and allowed and old ~= nil
   if met and change == 'limit' then
     map_cache.store(cache, ARGV[i], old, ttl, idle)
   elseif met then
     map_cache[change](cache, ARGV[i], ARGV[i + width - 1], ttl, idle)
   end
   count = count + (met and 1 or 0)
-  if answer == 'old' then
+  if old == nil then
+    answers[#answers + 1] = {err = map_cache.foreign}
+  elseif answer == 'old' then
     answers[#answers + 1] = old
   else
     answers[#answers + 1] = met and 1 or 0

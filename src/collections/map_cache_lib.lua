@@ -2,7 +2,7 @@
 
 -- The entries of an RMapCache. Each function takes the cache that map_cache.open returns.
 -- A `ttl` or `idle` is a number of milliseconds, or 0 for no limit.
-local map_cache = {}
+local map_cache = {foreign = 'WRONGTYPE the hash is no map cache'}
 
 -- keys[first] and the next four are the hash, then the side keys in the order of its Kind.
 -- `publish` is the command that sends events, which only changes need.
@@ -34,16 +34,13 @@ function map_cache.pack(value, idle)
   return struct.pack('<dLc0', idle, #value, value)
 end
 
--- The value and the idle limit in what the hash holds.
+-- The value and the idle limit in what the hash holds; nil for an entry of a plain map.
 function map_cache.unpack(stored)
   local idle, size = -1, nil
   if #stored >= 16 then
     idle, size = struct.unpack('<dL', stored)
   end
-  if size ~= #stored - 16 then
-    error('WRONGTYPE the hash is no map cache', 0) -- Redis 6.2 cannot report a table
-  end
-  return string.sub(stored, 17), idle
+  return size == #stored - 16 and string.sub(stored, 17) or nil, idle
 end
 
 function map_cache.announce(cache, event, key, value, old)
@@ -63,7 +60,9 @@ function map_cache.deadline(cache, key, idle)
 end
 
 -- The live value and idle limit in `stored`, the hash's bytes for `key`; else false.
-function map_cache.live(cache, key, stored)
+-- An entry of a plain map is an error. If `apart`, because that must not fail the calls that are
+-- merged with this one, it gives nil.
+function map_cache.live(cache, key, stored, apart)
   if not stored then
     return false
   end
@@ -73,15 +72,17 @@ function map_cache.live(cache, key, stored)
                     #due_members(cache.idles, cache.now, 1) > 0
   end
   local value, idle = map_cache.unpack(stored)
-  if cache.overdue and map_cache.deadline(cache, key, idle) <= cache.now then
+  if not value and not apart then
+    error(map_cache.foreign, 0) -- Redis 6.2 cannot report a table
+  elseif value and cache.overdue and map_cache.deadline(cache, key, idle) <= cache.now then
     return false
   end
   return value, idle
 end
 
 -- The key's live value and idle limit, or false. Changes nothing.
-function map_cache.peek(cache, key)
-  return map_cache.live(cache, key, redis.call('hget', cache.hash, key))
+function map_cache.peek(cache, key, apart)
+  return map_cache.live(cache, key, redis.call('hget', cache.hash, key), apart)
 end
 
 -- Restarts a live entry's idle time.
@@ -179,11 +180,12 @@ function map_cache.store(cache, key, value, ttl, idle)
   end
 end
 
--- Sets an entry and both of its limits. Returns the old live value, or false.
+-- Sets an entry and both of its limits. Returns the old live value, if any. Like a write in bulk,
+-- it overwrites an entry of a plain map.
 function map_cache.put(cache, key, value, ttl, idle)
   local stored = redis.call('hget', cache.hash, key)
-  local old = map_cache.live(cache, key, stored)
-  if stored and not old then
+  local old = map_cache.live(cache, key, stored, true)
+  if stored and old == false then
     map_cache.drop(cache, 'expired', {key})
   end
   map_cache.store(cache, key, value, ttl, idle)

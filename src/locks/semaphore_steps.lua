@@ -9,7 +9,7 @@
 --# include locks/semaphore_count.lua
 return once(function()
   local before = read_count()
-  local count, answers, worth_telling = before, {}, before > 0
+  local count, answers, worth_telling, moved = before, {}, before > 0, false
   for a = 4, #ARGV, 2 do
     local step, permits, answer = ARGV[a], tonumber(ARGV[a + 1]), { 0 }
     if step == 'take' then
@@ -21,10 +21,14 @@ return once(function()
       answer = { err = 'BADARG the number of permits would not fit into 32 bits' }
     end
     worth_telling = worth_telling or step == 'add' or permits == 0
+    moved = moved or count ~= before
     answers[#answers + 1] = answer
   end
   shift_count(count - before)
-  if count > before then
+  -- Changes that cancel out still leave a semaphore that has been set.
+  if count == 0 and before == 0 and moved then
+    redis.call('set', KEYS[1], '0', 'nx')
+  elseif count > before then
     announce(ARGV[2], ARGV[3], count)
   end
   for _, answer in ipairs(answers) do
