@@ -1,0 +1,1 @@
+redgrid_test(merging test_support ON single cluster)
