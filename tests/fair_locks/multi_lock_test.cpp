@@ -102,6 +102,16 @@ TEST_F(MultiLock, TakesAnyKindOfLock) {
   EXPECT_FALSE(copy.is_locked());
 }
 
+TEST_F(MultiLock, L9RefusesToUpgradeItsThreadsReadLock) {
+  const RReadWriteLock catalog(client, "catalog");
+  const RMultiLock upgrade{a, catalog.write_lock()};
+  catalog.lock_shared();
+  EXPECT_FAILS(Errc::would_deadlock, upgrade.lock());
+  EXPECT_FALSE(a.is_locked());
+  EXPECT_TRUE(catalog.unlock_shared());
+  EXPECT_TRUE(upgrade.acquire().unlock());
+}
+
 TEST_F(MultiLock, IsLostWithAnyMember) {
   LockGuard guard = all.acquire();
   EXPECT_TRUE(c.force_unlock());

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <redgrid/collections/map.hpp>
+#include <redgrid/collections/map_cache.hpp>
 #include <redgrid/testing/process.hpp>
 #include <redgrid/testing/proxy.hpp>
 #include <redgrid/testing/redis_server.hpp>
@@ -47,6 +48,20 @@ TEST_F(TransactionFaults, X2ACommitThatIsCutShortIsSentAgainWhole) {
   tx.commit();
   EXPECT_TRUE(cut.triggered());
   EXPECT_EQ(stored.size(), 2);
+  EXPECT_FALSE(locked());
+}
+
+TEST_F(TransactionFaults, ACommitIsWholeThoughTheAclRefusesItsEvents) {
+  const RMapCache<int, int> cache(client, "cache");
+  server.command({"HSET", "{cache}:redisson_options", "has-listeners", "1"});
+  server.command({"ACL", "SETUSER", "default", "resetchannels"});
+  cache.in(tx).put(1, 1);
+  cache.in(tx).put(2, 2);
+  map.in(tx).put("a", 1);
+  tx.commit();
+  EXPECT_FALSE(direct.command("ACL", "LOG").elements().empty());
+  EXPECT_EQ(cache.size(), 2);
+  EXPECT_EQ(stored.get("a"), 1);
   EXPECT_FALSE(locked());
 }
 
