@@ -176,6 +176,23 @@ TEST_F(DelayedQueue, KeepsAPriorityQueuesOrderAndWaitsForJavasLock) {
   EXPECT_EQ(descending.read_all(), (Numbers{9, 6, 5, 5, 2, -1}));
 }
 
+TEST_F(DelayedQueue, AnElementThatCannotBeOrderedStaysAndHoldsUpNoOther) {
+  const RPriorityQueue<int> natural(client, "natural");
+  const RPriorityQueue<int> descending(client, "descending", std::greater());
+  for (const auto& destination : {natural, descending}) {
+    const RDelayedQueue raw(RQueue<std::string>(connect(), destination.name()));
+    raw.destroy();
+    std::this_thread::sleep_for(moment);  // for the first slice, which may be under way
+    for (const char* element : {"junk", "2", "more junk", "1"}) raw.offer(element, Delay{0ms});
+    const RDelayedQueue later(destination);
+    ASSERT_TRUE(eventually([&] { return destination.size() == 2; }, soon));
+    EXPECT_EQ(raw.read_all(), (std::vector<std::string>{"junk", "more junk"}));
+  }
+  EXPECT_EQ(natural.read_all(), (Numbers{1, 2}));
+  EXPECT_EQ(descending.read_all(), (Numbers{2, 1}));
+  EXPECT_TRUE(log.gets("cannot be ordered"));
+}
+
 TEST_F(DelayedQueue, ADestinationThatRefusesIsLoggedAndNothingIsLost) {
   config.recheck_interval = 50ms;
   const RRingBuffer<int> ring(connect(), "ring");

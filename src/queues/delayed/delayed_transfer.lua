@@ -3,13 +3,14 @@
 -- ARGV[1], the way to add: 'tail', 'ring', 'bounded', 'natural' with the order, or 'comparator'.
 -- Returns the milliseconds until it should run again, or nil if nothing is scheduled.
 -- For a comparator it first returns the next member and its element. It moves that one when given
--- the member and its gap.
+-- the member and its gap, and postpones it when given the member alone.
+-- Returns 'postponed' if it has put off members that cannot be ordered, and moved nothing.
 --# include queues/delayed/delayed_lib.lua
 --# include queues/bounded_add.lua
 --# include queues/ring_add.lua
 --# include queues/priority/priority_insert.lua
 local destination, way, now = KEYS[3], ARGV[1], server_time()
-local blocked_pause, most, most_steps = 10, 500, 500000
+local blocked_pause, postponement, most, most_steps = 10, 60000, 500, 500000
 
 local function wait_for(rank)
   local due = due_at(rank)
@@ -39,6 +40,23 @@ end
 local due = redis.call('zrangebyscore', schedule, '-inf', now, 'limit', 0, most)
 if way == 'comparator' and due[1] ~= ARGV[2] then
   return ARGV[2] and 0 or {due[1], element_of(due[1])}
+end
+
+-- In the destination such an element would fail every add, and left due it would hold up the rest.
+local unordered = {}
+if way == 'natural' then
+  local key_of = natural_order(ARGV[2])
+  for _, member in ipairs(due) do
+    unordered[#unordered + 1] = not key_of(element_of(member)) and member or nil
+  end
+elseif way == 'comparator' and not ARGV[3] then
+  unordered = due
+end
+for _, member in ipairs(unordered) do
+  redis.call('zadd', schedule, now + postponement, member)
+end
+if #unordered > 0 then
+  return 'postponed'
 end
 
 -- Members mostly lie at one end of the list of offers. The search for any other may take all of

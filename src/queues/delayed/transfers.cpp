@@ -1,5 +1,6 @@
 #include "queues/delayed/transfers.hpp"
 
+#include <cstdint>
 #include <iterator>
 #include <string_view>
 #include <utility>
@@ -43,26 +44,47 @@ CallBuilder begin_transfer(const Scope& offers, const Scope& destination) {
   return call;
 }
 
-Task<Reply> transfer_by_comparator(Flow& flow, Scope destination) {
-  const PendingCall asking = begin_transfer(flow.scope(), destination).build();
-  const Reply& next = co_await flow.send(asking);
-  if (!next.is_list()) co_return next;
+bool can_be_ordered(const Scope& destination, std::string_view element) noexcept {
+  try {
+    static_cast<void>((*priority::order_of(destination).less)(element, element));
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
 
-  const priority::Gap gap = co_await priority::find_gap(flow, destination, next[1].text());
+// `next` is a member and its element.
+Task<Reply> move_by_comparator(Flow& flow, const Scope& destination, const Reply& next) {
   CallBuilder call = begin_transfer(flow.scope(), destination);
-  gap.describe(call.arg(next[0].text()));
+  call.arg(next[0].text());
+  co_await flow.to_user_thread();
+  if (can_be_ordered(destination, next[1].text())) {
+    const priority::Gap gap = co_await priority::find_gap(flow, destination, next[1].text());
+    gap.describe(call);
+  }
   const PendingCall moving = call.build();
   co_return co_await flow.send(moving);
+}
+
+Task<Reply> transfer_in_order(Flow& flow, Scope destination) {
+  const PendingCall asking = begin_transfer(flow.scope(), destination).build();
+  Reply reply = co_await flow.send(asking);
+  if (reply.is_list()) reply = co_await move_by_comparator(flow, destination, asking.value());
+  if (!reply.is_text()) co_return reply;
+  flow.engine().log(LogLevel::warning,
+                    destination.target->describe() +
+                        ": a delayed element cannot be ordered, and is put off for a minute; use "
+                        "one type and codec for the queue");
+  co_return Reply(std::int64_t{0});
 }
 
 Sweeper::Slicer slicer_for(Scope offers, Scope destination) {
   // Not the timeout of the handle that happened to open the queue.
   offers.timeout = destination.timeout = engine_of(offers).config.timeout.nanoseconds();
   return [offers = std::move(offers), destination = std::move(destination)]() -> Pending<Reply> {
-    if (way_into(destination) != "comparator") return begin_transfer(offers, destination).build();
-    return make_flow<Reply>(offers, {}, [destination](Flow& flow) {
-      return transfer_by_comparator(flow, destination);
-    });
+    if (!priority::is(destination)) return begin_transfer(offers, destination).build();
+    return make_flow<Reply>(
+        offers, {}, [destination](Flow& flow) { return transfer_in_order(flow, destination); });
   };
 }
 
