@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <latch>
 #include <limits>
 #include <random>
 #include <stdexcept>
@@ -303,6 +304,26 @@ TEST_F(PriorityQueue, ComparatorThatThrowsOrIsBatchedAddsNothing) {
   static_cast<void>(errc_of([&] { batch.execute(); }));
   EXPECT_FAILS(Errc::invalid_argument, batched.get());
   EXPECT_EQ(descending.read_all(), Numbers{1});
+}
+
+TEST_F(PriorityQueue, K5_CallbacksThatFillThePoolMayAddBehindAnAddThatNeedsIt) {
+  config.max_callback_threads = 2;
+  std::latch pool_full(2);
+  std::latch lined_up(1);
+  const Client narrow = connect();
+  const Ranked ranked(narrow, "ranked", std::greater());
+  for (const int number : {1, 2}) {
+    Ranked(narrow, "gate").async().take().then([&, ranked, number](const Result<int>& /*taken*/) {
+      pool_full.count_down();
+      lined_up.wait();
+      ranked.add(number);
+    });
+  }
+  Ranked(client, "gate").add_all({0, 0});
+  pool_full.wait();
+  const auto ahead = ranked.async().add(3);
+  lined_up.count_down();
+  EXPECT_TRUE(eventually([&] { return ranked.read_all() == Numbers{3, 2, 1}; }));
 }
 
 TEST_F(PriorityQueue, AnAddEndsEvenIfTheListIsNotSorted) {

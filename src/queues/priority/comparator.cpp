@@ -19,6 +19,7 @@ constexpr Command add_between{
     .script = &lua::priority_add_between, .effect = Effect::receipted, .own_keys = true};
 
 constexpr std::size_t longest_run = 1000;
+constexpr auto longest_block = 500ms;
 
 bool precedes(const Scope& queue, std::string_view a, std::string_view b) {
   try {
@@ -69,10 +70,12 @@ class Turn {
   }
 
   Task<> come() {
-    while (!has_come()) {
+    // A blocked thread may be of the callback pool, and the very one that those ahead need.
+    const Instant out_of_turn = flow_.undisturbed() ? Clock::now() + longest_block : never;
+    while (!has_come() && Clock::now() < out_of_turn) {
       // A shutdown lets calls that are under way finish.
       if (!flow_.engine().stopping()) flow_.throw_if_interrupted();
-      co_await flow_.sleep_until(never);
+      co_await flow_.sleep_until(out_of_turn);
     }
   }
 
