@@ -17,7 +17,7 @@ void execute(Run& run) {
   tasks.add(empty, [] { return true; });
 
   const redgrid::RExecutorService executor(connect(run), "executor");
-  const auto workers = executor.register_workers(tasks, {.concurrency = 8, .prefetch = 256});
+  const auto workers = executor.register_workers(tasks, {.concurrency = 8});
   const auto submitter = executor.async();
   coroutines(run, [&](Caller& caller) -> Coroutine {
     while (caller.next()) {

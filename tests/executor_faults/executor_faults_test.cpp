@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <random>
+#include <sstream>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -78,6 +79,7 @@ TEST_F(ExecutorFaults, ATaskThatKillsItsWorkersEndsAsADeadLetterButAScheduleGoes
   const RScheduledExecutorService once(connect(server.url()), "jobs", {.max_attempts = 1});
   auto task = once.submit(hang());
   kill_a_worker_in_mid_task();
+  kill_a_worker_in_mid_task();  // in its extra attempt
   Workers survivor = executor.register_workers(tasks);
   EXPECT_TRUE(mentions(message_of([&] { task.get(); }), "loss of its worker"));
   EXPECT_EQ(executor.dead_letter_ids(), std::vector{task.id()});
@@ -89,6 +91,38 @@ TEST_F(ExecutorFaults, ATaskThatKillsItsWorkersEndsAsADeadLetterButAScheduleGoes
   open = true;
   survivor = executor.register_workers(tasks);
   EXPECT_TRUE(eventually([&] { return runs >= 2; }, ample));
+}
+
+TEST_F(ExecutorFaults, TasksBesideOneThatKillsItsWorkersDoNotBecomeDeadLetters) {
+  const RExecutorService once(connect(server.url()), "jobs", {.max_attempts = 1});
+  const std::string killer = once.execute(hang());
+  // More than the worker has threads, so that some never begin.
+  for (int i = 0; i < 9; ++i) once.execute(hang());
+  kill_a_worker_in_mid_task();
+  kill_a_worker_in_mid_task();
+  open = true;
+  const Workers survivor = executor.register_workers(tasks, {.concurrency = 2, .prefetch = 5});
+  ASSERT_TRUE(eventually([&] { return executor.task_count() == 0; }, ample));
+  EXPECT_EQ(executor.dead_letter_ids(), std::vector{killer});
+  EXPECT_EQ(runs, 9);
+}
+
+TEST_F(ExecutorFaults, ATaskWhoseCancellationAFailoverUndidBlocksNothing) {
+  auto task = executor.submit(hang());
+  const Workers workers = executor.register_workers(tasks);
+  ASSERT_TRUE(eventually([&] { return runs == 1; }));
+  // The worker hears of a cancellation, yet the task is still stored. Its tag is the sixth word.
+  std::istringstream record(server.command({"HGET", "jobs", task.id()}).text());
+  std::string tag;
+  for (int i = 0; i < 6; ++i) record >> tag;
+  ASSERT_TRUE(eventually([&] {
+    for (const char* verb : {"PUBLISH", "SPUBLISH"}) {
+      server.command({verb, "{jobs}:results:cancelled", tag});
+    }
+    return task.ready();
+  }));
+  EXPECT_FAILS(Errc::cancelled, task.get());
+  EXPECT_EQ(executor.invoke(note(2)), -2);
 }
 
 TEST_F(ExecutorFaults, E2_AHealthyTaskThatOutlastsItsLeaseRunsOnce) {

@@ -325,6 +325,19 @@ TEST_F(ReliableQueue, ConsumersShareTheMessagesAndKeepToTheirConcurrency) {
   EXPECT_EQ(seen, first_numbers(500));
 }
 
+TEST_F(ReliableQueue, WhatAQuickHandlerHasAheadGoesBackInOrderOnceItStalls) {
+  queue.add_all(first_numbers(2000));
+  const Collector<int> values;
+  std::latch resume(1);
+  const Subscription consumer = elsewhere().consume([&](Message<int>& message) {
+    values.add(message.deliveries() == 1 ? message.value() : -1);
+    if (message.value() == 1000) resume.wait();
+  });
+  EXPECT_TRUE(eventually([&] { return queue.counts() == MessageCounts{999, 0, 1}; }, ample));
+  resume.count_down();
+  EXPECT_EQ(values.first(2000), first_numbers(2000));
+}
+
 TEST_F(ReliableQueue, AHandlerThatThrowsIsRetriedUpToTheLimit) {
   const Collector<Errc> errors;
   const Subscription consumer = elsewhere().consume(

@@ -38,8 +38,9 @@ struct MessageOptions {
 struct ConsumerOptions {
   /// How many handlers may run at once, each on a thread of the consumer's own: 1 to 10,000.
   std::size_t concurrency = 1;
-  /// How many more messages are received ahead, which speeds up short handlers: up to 10,000.
-  std::size_t prefetch = 0;
+  /// How many more messages are received ahead: up to 10,000. By default some are while the
+  /// handler proves very quick, and they go back unless they begin within 10 ms.
+  std::optional<std::size_t> prefetch{};
   /// How long a message waits after its handler threw.
   Backoff retry_delay{std::chrono::seconds(1), std::chrono::minutes(1)};
 };

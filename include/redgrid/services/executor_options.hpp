@@ -12,8 +12,8 @@ namespace redgrid {
 
 /// The settings of one executor handle.
 struct ExecutorOptions {
-  /// How often a task that this handle submits is tried. A worker's death uses up an attempt.
-  /// Zero is no limit.
+  /// How often a task that this handle submits is tried. A worker's death uses up an attempt,
+  /// but if another task may have caused it, one more follows the last. Zero is no limit.
   std::uint32_t max_attempts = 5;
   /// How long the result of such a task is kept.
   Ttl result_ttl{std::chrono::hours(1)};

@@ -17,10 +17,10 @@ constexpr auto pause = 1s;
 
 // Receives until the crew is full or the queue is empty.
 Task<Attempt> fill(Flow& flow, const Source& source, Crew& crew) {
-  while (const std::size_t room = crew.room(flow)) {
+  for (Demand demand = crew.demand(flow); demand.limit > 0; demand = crew.demand(flow)) {
     flow.throw_if_interrupted();
     std::vector<Delivery> got;
-    const Attempt attempt = co_await try_receive(flow, source, room, got);
+    const Attempt attempt = co_await try_receive(flow, source, demand, got);
     if (got.empty()) co_return attempt;
     crew.assign(std::move(got));
   }
@@ -86,7 +86,7 @@ Pending<std::unique_ptr<Feed>> consume(Source source, const ConsumerOptions& opt
   const Scope queue = source.queue;
   static_cast<void>(lease_of(source));
   if (options.concurrency == 0 || options.concurrency > max_in_hand ||
-      options.prefetch > max_in_hand) {
+      options.prefetch.value_or(0) > max_in_hand) {
     throw queue.error(Errc::invalid_argument,
                       "a consumer's concurrency must be 1 to 10,000, its prefetch at most 10,000");
   }

@@ -1,10 +1,20 @@
 #include "queues/reliable/crew.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
 namespace redgrid::detail::reliable {
 namespace {
+
+constexpr auto quick_run = 100us;
+constexpr std::size_t small_payload = 4096;
+constexpr std::size_t most_ahead = 256;
+constexpr auto longest_wait = 10ms;
+
+bool is_extra(const Delivery& delivery) {
+  return delivery.delivery_limit > 0 && delivery.deliveries > delivery.delivery_limit;
+}
 
 // The crew whose handler this thread is in.
 thread_local const Crew* current = nullptr;
@@ -19,11 +29,32 @@ Crew::Crew(Scope queue, const ConsumerOptions& options, Function<void(Delivery&)
       errors_(queue_, {}, std::move(on_error)),
       handle_(std::make_shared<Function<void(Delivery&)>>(std::move(handle))) {}
 
-std::size_t Crew::room(Flow& flow) {
+Demand Crew::demand(Flow& flow) {
+  if (!options_.prefetch) give_back_stalled(flow);
   const std::scoped_lock lock(mutex_);
-  const std::size_t free = options_.concurrency + options_.prefetch - running_ - waiting_.size();
-  starved_ = free == 0 ? &flow : nullptr;
-  return dismissed_ ? 0 : free;
+  const std::size_t capacity = options_.concurrency + options_.prefetch.value_or(ahead_);
+  const std::size_t in_hand = running_ + waiting_.size();
+  const std::size_t room = dismissed_ ? 0 : capacity - std::min(capacity, in_hand);
+  starved_ = room == 0 || extras_ > 0 ? &flow : nullptr;
+  if (capacity == 1) return {room, Hands::single};
+  if (extras_ > 0) return {room, Hands::wary};
+  return {room, in_hand < options_.concurrency ? Hands::idle : Hands::full};
+}
+
+// Between receives, so that the queue's order is kept.
+void Crew::give_back_stalled(Flow& flow) {
+  std::unique_lock lock(mutex_);
+  const std::size_t idle = options_.concurrency - running_;
+  if (waiting_.size() <= idle) return;
+  const Instant now = Clock::now();
+  const Instant due = waiting_[idle].since + longest_wait;
+  if (due <= now) {
+    ahead_ = 0;
+    release_waiting(lock, idle);
+  } else if (next_look_ <= now) {
+    next_look_ = due;
+    flow.engine().loop.set_alarm(due, [asker = Ref<Flow>(&flow)] { asker->wake(); });
+  }
 }
 
 void Crew::leave() {
@@ -32,8 +63,12 @@ void Crew::leave() {
 }
 
 void Crew::assign(std::vector<Delivery> deliveries) {
+  const Instant now = Clock::now();
   std::unique_lock lock(mutex_);
-  for (Delivery& delivery : deliveries) waiting_.push_back(std::move(delivery));
+  for (Delivery& delivery : deliveries) {
+    extras_ += is_extra(delivery) ? 1U : 0U;
+    waiting_.push_back({std::move(delivery), now});
+  }
   const bool too_late = dismissed_;
   lock.unlock();
   if (too_late) {
@@ -48,22 +83,29 @@ void Crew::assign(std::vector<Delivery> deliveries) {
 void Crew::work() {
   Engine& engine = engine_of(queue_);
   std::unique_lock lock(mutex_);
-  if (dismissed_ || engine.stopping()) return;
-  Delivery delivery = std::move(waiting_.front());
+  if (dismissed_ || waiting_.empty() || engine.stopping()) return;
+  Delivery delivery = std::move(waiting_.front().delivery);
   waiting_.pop_front();
   auto handle = handle_;
   ++running_;
   ++engine.running_flows;  // so that a shutdown waits for the handler and its verdict
   lock.unlock();
 
+  const bool extra = is_extra(delivery);
+  // One that has failed before may bring the process down, and many large ones stall the server.
+  const bool ordinary = delivery.deliveries == 1 && delivery.payload.size() <= small_payload;
+  const Instant began = Clock::now();
   current = this;
   const std::optional<Error> failure = run(*handle, std::move(delivery));
+  const bool quick = ordinary && Clock::now() - began < quick_run;
   handle.reset();
   current = nullptr;
 
   lock.lock();
   --engine.running_flows;
   --running_;
+  extras_ -= extra ? 1U : 0U;
+  ahead_ = quick ? std::min(ahead_ + 1, most_ahead) : ahead_ / 2;
   if (starved_ != nullptr) std::exchange(starved_, nullptr)->wake();
   if (dismissed_) handler_ended_.notify_all();
   lock.unlock();
@@ -91,7 +133,16 @@ std::optional<Error> Crew::run(Function<void(Delivery&)>& handle, Delivery deliv
 void Crew::dismiss() {
   std::unique_lock lock(mutex_);
   dismissed_ = true;
-  std::deque<Delivery> unbegun = std::exchange(waiting_, {});
+  release_waiting(lock, 0);
+}
+
+// Ends the lock.
+void Crew::release_waiting(std::unique_lock<std::mutex>& lock, std::size_t kept) {
+  std::deque<Delivery> unbegun;
+  for (; waiting_.size() > kept; waiting_.pop_back()) {
+    extras_ -= is_extra(waiting_.back().delivery) ? 1U : 0U;
+    unbegun.push_front(std::move(waiting_.back().delivery));
+  }
   lock.unlock();
   // Last first, because each goes back to the head.
   while (!unbegun.empty()) unbegun.pop_back();

@@ -14,18 +14,22 @@
 #include "coordination/callback_gate.hpp"
 #include "coordination/flow.hpp"
 #include "core/worker_pool.hpp"
+#include "queues/reliable/receive.hpp"
 
 namespace redgrid::detail::reliable {
 
 /// The threads of one consumer, and the messages that wait for them.
+///
+/// A round trip costs more than a quick handler. So unless the user has chosen a prefetch, the crew
+/// receives ahead while its handler is quick, and gives back what then has to wait.
 class Crew : public std::enable_shared_from_this<Crew> {
  public:
   Crew(Scope queue, const ConsumerOptions& options, Function<void(Delivery&)> handle,
        ErrorHandler on_error);
 
-  /// How many more messages it can take. If none, `flow` is woken once there is room, unless it
-  /// calls `leave` first.
-  [[nodiscard]] std::size_t room(Flow& flow);
+  /// Gives back what has waited too long, and says what the crew wants now. `flow` is woken when it
+  /// should ask again, unless it calls `leave` first.
+  [[nodiscard]] Demand demand(Flow& flow);
   void leave();
 
   void assign(std::vector<Delivery> deliveries);
@@ -38,6 +42,13 @@ class Crew : public std::enable_shared_from_this<Crew> {
   void await_handlers();
 
  private:
+  struct Waiting {
+    Delivery delivery;
+    Instant since;
+  };
+
+  void give_back_stalled(Flow& flow);
+  void release_waiting(std::unique_lock<std::mutex>& lock, std::size_t kept);
   void work();
   std::optional<Error> run(Function<void(Delivery&)>& handle, Delivery delivery);
 
@@ -49,8 +60,13 @@ class Crew : public std::enable_shared_from_this<Crew> {
   std::mutex mutex_;  // guards this group
   std::condition_variable handler_ended_;
   std::shared_ptr<Function<void(Delivery&)>> handle_;
-  std::deque<Delivery> waiting_;
+  std::deque<Waiting> waiting_;
   std::size_t running_ = 0;
+  /// How many messages it wants beyond one for each thread, if there is no prefetch.
+  std::size_t ahead_ = 0;
+  /// How many of its messages are extra deliveries.
+  std::size_t extras_ = 0;
+  Instant next_look_{};
   bool dismissed_ = false;
   Flow* starved_ = nullptr;
 };

@@ -1,6 +1,7 @@
 #include "queues/reliable/receive.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <utility>
 
@@ -21,12 +22,29 @@ constexpr Command receive_one = [] {
   return merged;
 }();
 
+PendingCall ask_for(const Source& source, Demand demand) {
+  constexpr std::array words{"", "idle", "full", "wary"};
+  const Scope& queue = source.queue;
+  const Milliseconds lease = lease_of(source);
+  const bool single = demand.hands == Hands::single;
+  if (demand.limit == 1 && single && source.command == nullptr) {
+    return CallBuilder(queue, receive_one).shared(lease.count()).build();
+  }
+  CallBuilder call(queue, source.command != nullptr ? *source.command : receive_many);
+  if (demand.limit > 0) {
+    call.arg(static_cast<std::int64_t>(std::min(demand.limit, max_batch)));
+    call.arg(lease.count()).arg("list");
+    if (!single) call.arg(words.at(static_cast<std::size_t>(demand.hands)));
+  }
+  return call.if_no_args(Reply()).build();
+}
+
 Task<std::vector<Delivery>> await_deliveries(Flow& flow, const Source& source, std::size_t limit,
                                              Instant deadline) {
   std::vector<Delivery> got;
   if (limit == 0) co_return got;
   WaitLoop loop(flow, deadline, channel_of);
-  auto attempt = [&] { return try_receive(flow, source, limit, got); };
+  auto attempt = [&] { return try_receive(flow, source, {limit}, got); };
   co_await loop.run(attempt);
   co_return got;
 }
@@ -56,24 +74,12 @@ Milliseconds lease_of(const Source& source) {
   return source.visibility->length;
 }
 
-PendingCall receive(const Source& source, std::size_t limit) {
-  const Scope& queue = source.queue;
-  const Milliseconds lease = lease_of(source);
-  if (limit == 1 && source.command == nullptr) {
-    return CallBuilder(queue, receive_one).shared(lease.count()).build();
-  }
-  CallBuilder call(queue, source.command != nullptr ? *source.command : receive_many);
-  if (limit > 0) {
-    call.arg(static_cast<std::int64_t>(std::min(limit, max_batch)));
-    call.arg(lease.count()).arg("list");
-  }
-  return call.if_no_args(Reply()).build();
-}
+PendingCall receive(const Source& source, std::size_t limit) { return ask_for(source, {limit}); }
 
-Task<Attempt> try_receive(Flow& flow, const Source& source, std::size_t limit,
+Task<Attempt> try_receive(Flow& flow, const Source& source, Demand demand,
                           std::vector<Delivery>& got) {
   const Receiver receiver(source);
-  PendingCall call = receive(source, limit);
+  PendingCall call = ask_for(source, demand);
   const Reply& reply = co_await flow.send(call);
   // Calls that were merged with this one took what there was, and so it has no advice.
   if (reply.is_nil()) co_return Attempt::refused(Duration());

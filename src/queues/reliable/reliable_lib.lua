@@ -14,6 +14,10 @@
 --   queue.commit()                   must come last, after any settle or remove
 --# include queues/reliable/reliable_announce.lua
 --# include queues/reliable/reliable_claims.lua
+
+-- Messages that are past their limit wait for an extra delivery in a band above all priorities.
+local extra_band, band_width = 256, 2 ^ 44
+
 local function open_queue(verb)
   local messages, ready, claims_key, leases, urgent, delayed, dead, dead_ready = unpack(KEYS, 1, 8)
   local claims = open_claims(claims_key, leases)
@@ -42,7 +46,7 @@ local function open_queue(verb)
 
   -- Each priority has a band of scores, which fills outwards from its middle.
   local function urgent_score(priority, at_head)
-    local middle, half = -priority * 2 ^ 44, 2 ^ 43
+    local middle, half = -priority * band_width, band_width / 2
     local edge = at_head
       and redis.call('zrangebyscore', urgent, middle - half, middle + half, 'withscores', 'limit', 0, 1)
       or redis.call('zrevrangebyscore', urgent, middle + half, middle - half, 'withscores', 'limit', 0, 1)
@@ -101,25 +105,30 @@ local function open_queue(verb)
     return 'waiting'
   end
 
-  function queue.retry(id, delay, at_head)
+  local function spent(failures, limit)
+    return limit > 0 and failures >= limit
+  end
+
+  -- If it may be blameless, it gets an extra delivery rather than become a dead letter.
+  function queue.retry(id, delay, at_head, blameless)
     local payload, failures, limit, priority = load(id)
     if not payload then
       return false
     end
     failures = failures + 1
-    if limit > 0 and failures >= limit then
+    if spent(failures, limit) and not blameless then
       bury(id, payload, failures)
       return false
     end
     redis.call('hset', messages, id, encode(id, payload, failures, limit, priority))
-    enqueue(id, priority, delay, at_head)
+    enqueue(id, spent(failures, limit) and extra_band or priority, delay, at_head)
     return true
   end
 
   function queue.release(id, at_tail)
-    local payload, _, _, priority = load(id)
+    local payload, failures, limit, priority = load(id)
     if payload then
-      enqueue(id, priority, nil, not at_tail)
+      enqueue(id, spent(failures, limit) and extra_band or priority, nil, not at_tail)
     end
   end
 

@@ -36,6 +36,11 @@ bool StopSignals::stops(std::string_view tag) {
   return all_ || cancelled_.contains(tag);
 }
 
+bool StopSignals::cancelled(std::string_view tag) {
+  const std::scoped_lock lock(mutex_);
+  return cancelled_.contains(tag);
+}
+
 void StopSignals::stop_all() {
   const std::scoped_lock lock(mutex_);
   all_ = true;

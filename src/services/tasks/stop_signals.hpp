@@ -52,6 +52,7 @@ class StopSignals final : Subscriber::Listener {
   [[nodiscard]] Engine& engine() const noexcept { return engine_of(executor_); }
   /// Whether the task has been cancelled, or all have been told to stop.
   [[nodiscard]] bool stops(std::string_view tag);
+  [[nodiscard]] bool cancelled(std::string_view tag);
   /// Never blocks.
   void stop_all();
 

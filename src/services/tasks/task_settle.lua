@@ -1,6 +1,6 @@
 -- Ends a run that task_finish.lua cannot, unless its ticket is no longer good.
 -- KEYS: the executor's. ARGV: the verb, the outcome, what follows, the ticket. What follows is
--- 'bury' for a dead letter, or for a periodic task the next due time or 'end'.
+-- 'bury' for a dead letter, 'end', or for a periodic task the next due time.
 --# include queues/reliable/reliable_lib.lua
 --# include services/tasks/task_lib.lua
 local verb, outcome, sequel, ticket = unpack(ARGV)

@@ -102,12 +102,12 @@ class Worker {
 
   void operator()(Delivery& delivery) const {
     const Envelope task = open(delivery);
-    if (signals_->stops(task.tag)) return delivery.finish(reliable::Verdict::release);
+    if (signals_->stops(task.tag)) return drop(delivery, task);
     std::optional<Recurrence> recurrence;
     if (!task.rule.empty()) recurrence.emplace(delivery.scope(), task);
 
     const std::optional<Outcome> outcome = attempt(delivery, task);
-    if (!outcome) return delivery.finish(reliable::Verdict::release);
+    if (!outcome) return drop(delivery, task);
     const bool succeeded = outcome->ending == Ending::value;
     const bool last = task.max_attempts > 0 && delivery.deliveries >= task.max_attempts;
     if (succeeded && !recurrence) {
@@ -129,10 +129,17 @@ class Worker {
     }
   }
 
+  // A cancelled task is still stored if a failover has undone the cancellation. Released, it would
+  // come straight back for ever.
+  void drop(Delivery& delivery, const Envelope& task) const {
+    if (!signals_->cancelled(task.tag)) return delivery.finish(reliable::Verdict::release);
+    end(delivery, {Ending::cancelled, {}}, "end");
+  }
+
   /// Empty if the task was told to stop, and so may have left its work undone.
   std::optional<Outcome> attempt(const Delivery& delivery, const Envelope& task) const {
     // The queue sets a periodic task no limit, because its schedule must go on.
-    if (task.max_attempts > 0 && delivery.deliveries > task.max_attempts) {
+    if (!task.rule.empty() && task.max_attempts > 0 && delivery.deliveries > task.max_attempts) {
       return Outcome{Ending::failed, "its last attempt ended with the loss of its worker"};
     }
     const Handler* handler = registry_.find(task.name);
