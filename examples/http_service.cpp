@@ -31,7 +31,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/asio.hpp>
 #include <redgrid/client.hpp>

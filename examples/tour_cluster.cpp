@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/redgrid.hpp>
 #include <redgrid/testing/cluster.hpp>

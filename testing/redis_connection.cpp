@@ -1,6 +1,6 @@
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hiredis/hiredis.h>
 #include <poll.h>
 

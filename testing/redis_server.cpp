@@ -4,7 +4,7 @@
 #include <optional>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/testing/certificates.hpp>
 #include <redgrid/testing/process.hpp>

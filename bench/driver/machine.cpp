@@ -6,7 +6,7 @@
 #include <system_error>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 namespace bench {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/client.hpp>
 #include <redgrid/collections/map_cache.hpp>

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/client.hpp>
 #include <redgrid/collections/map.hpp>

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <variant>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/codec/json_reader.hpp>
 #include <redgrid/codec/json_writer.hpp>

@@ -2,7 +2,7 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/collections/arguments.hpp>
 #include <redgrid/collections/sharded_map_core.hpp>

@@ -2,7 +2,7 @@
 #include <ostream>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/config.hpp>
 

@@ -1,6 +1,6 @@
 #include "config/file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/error.hpp>
 

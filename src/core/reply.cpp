@@ -1,6 +1,6 @@
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/error.hpp>
 #include <redgrid/reply.hpp>

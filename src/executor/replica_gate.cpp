@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace redgrid::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/detail/handle.hpp>
 #include <redgrid/events.hpp>

@@ -3,7 +3,7 @@
 #include <ranges>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/queues/queue_core.hpp>
 

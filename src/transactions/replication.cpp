@@ -3,7 +3,7 @@
 #include <array>
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "executor/executor.hpp"
 #include "executor/receipt.hpp"

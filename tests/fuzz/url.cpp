@@ -3,7 +3,7 @@
 #include <sstream>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redgrid/config.hpp>
 

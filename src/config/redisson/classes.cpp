@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "config/keys.hpp"
 #include "core/text.hpp"
@@ -46,7 +47,7 @@ const Setting& required(const Setting& object, std::string_view name) {
   return *property;
 }
 
-const Setting& only_property(const Setting& object, const std::string& name) {
+const Setting& only_property(const Setting& object, const char* name) {
   allow_only(object, {name});
   return required(object, name);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "config/redisson/keys.hpp"
 #include "config/redisson/variables.hpp"

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "executor/receipt.hpp"
 #include "services/remote/remote_claim.lua.hpp"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "chaos/program/report.hpp"
 #include "chaos/run/run.hpp"
