@@ -4,13 +4,13 @@
 #include <map>
 #include <mutex>
 #include <shared_mutex>
-#include <thread>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include "core/look_out.hpp"
 #include "core/thread.hpp"
 
 namespace redgrid::detail {
@@ -89,20 +89,9 @@ class EventLoop::Impl {
   void run() {
     while (context.run_one() != 0) {
       while (awake_until != Instant()) {
-        if (context.poll_one() == 0) pass_the_time();
+        if (context.poll_one() == 0 && !keep_looking(awake_until)) awake_until = {};
       }
     }
-  }
-
-  // Other threads go first. One that keeps the core for long shows that it is not about to idle.
-  void pass_the_time() {
-    const Instant now = Clock::now();
-    if (now >= awake_until || now < crowded_until_) {
-      awake_until = {};
-      return;
-    }
-    std::this_thread::yield();
-    if (Clock::now() - now > 1ms) crowded_until_ = now + 1s;
   }
 
   // Runs the due alarms and sets the one real timer for the next.
@@ -131,7 +120,6 @@ class EventLoop::Impl {
   asio::steady_timer timer_{context};
   std::thread thread_;
   std::promise<void> ended_;
-  Instant crowded_until_{};
 
   std::shared_mutex posting_;
   bool stopped_ = false;

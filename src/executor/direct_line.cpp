@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "core/look_out.hpp"
 #include "metrics/command_meters.hpp"
 
 namespace redgrid::detail {
@@ -78,7 +79,7 @@ bool DirectLine::try_run(std::span<Call* const> calls, Instant now) {
     const Instant deadline = calls.back()->deadline;
     send_all(deadline);
     recycle(out_);
-    std::string_view bytes = calls.size() == 1 ? spin_for_reply() : std::string_view();
+    std::string_view bytes = spin_for_reply();
     for (Request& request : requests) {
       const Reply& reply = replies.emplace_back(read_answer(request, bytes, deadline));
       if (judge(reply) != Verdict::answered) continue;
@@ -159,7 +160,7 @@ std::string_view DirectLine::spin_for_reply() {
   }
   const Instant limit = Clock::now() + longest_look_out;
   std::string_view bytes;
-  while (bytes.empty() && Clock::now() < limit) {
+  while (bytes.empty() && keep_looking(limit)) {
     if (!quiet()) bytes = receive();
   }
   spin_failures_ = bytes.empty() ? std::min(spin_failures_ + 1, 11U) : 0;

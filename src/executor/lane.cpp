@@ -22,6 +22,8 @@ constexpr auto longest_gathering = 2ms;
 constexpr std::size_t worth_halving = 12;
 // The same for Asio handlers, which cost far less each.
 constexpr std::size_t worth_halving_handlers = 160;
+// After answering this many callers at once, the I/O thread will be needed again in a moment.
+constexpr std::size_t worth_staying_up = 16;
 
 // Whether a good share of the blocked threads has gathered, and all the others await replies.
 bool all_gathered(std::size_t gathered, std::size_t under_way, std::size_t callers) {
@@ -173,7 +175,6 @@ void Lane::collect(bool all) {
     returned.swap(returned_);
     scheduled_ = corked_ = false;
   }
-  turnaround_.returned(collected_.size());
   for (Request& request : returned) {
     next_deadline_ = Instant();
     unsent_.push_back(std::move(request));
@@ -244,7 +245,7 @@ void Lane::write_some() {
     timer_.fire_by(now + longest_gathering);
   }
   connection_->write(out_);
-  if (window_.local() && turnaround_.few_at_work()) engine_.loop.look_out(true);
+  if (window_.local()) engine_.loop.look_out(true);
 }
 
 void Lane::end_gathering() {
@@ -281,7 +282,7 @@ void Lane::on_reply(Reply& reply) {
   if (verdict == Verdict::answered || (verdict == Verdict::denied && !request.spans_objects())) {
     trouble_.reset();
     remove_load(request.load());
-    turnaround_.answered(request.load().calls, quiet_since_);
+    if (request.load().calls >= worth_staying_up && window_.local()) engine_.loop.look_out(true);
     meter_.answered(request, reply, connection_->address(), quiet_since_);
     if (!policy_.on_answer || !policy_.on_answer(request, reply)) request.deliver(reply);
   } else {

@@ -11,7 +11,6 @@
 
 #include "connection/connection.hpp"
 #include "executor/request.hpp"
-#include "executor/turnaround.hpp"
 #include "executor/write_window.hpp"
 
 namespace redgrid::detail {
@@ -157,7 +156,6 @@ class Lane final : Connection::Handler {
   WriteBuffer out_;
   WireState wire_;
   WriteWindow window_;
-  Turnaround turnaround_;
   std::size_t bytes_queued_ = 0;
   std::size_t bytes_written_ = 0;
 
