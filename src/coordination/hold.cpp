@@ -28,14 +28,14 @@ bool Hold::held() const noexcept {
   if (engine_of(scope_).forked()) return false;
   // Whoever sees the time pass makes that final, so a late renewal cannot bring the hold back.
   for (Instant until = good_until_; until != lapsed;) {
-    if (Clock::now() < until) return true;
+    if (now() < until) return true;
     if (good_until_.compare_exchange_weak(until, lapsed)) break;
   }
   return false;
 }
 
 Nanoseconds Hold::time_left() const noexcept {
-  return std::max(good_until_.load() - Clock::now(), Nanoseconds());
+  return std::max(good_until_.load() - now(), Nanoseconds());
 }
 
 bool Hold::confirm(Instant asked, Milliseconds lease) noexcept {

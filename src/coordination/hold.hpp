@@ -85,7 +85,11 @@ class Hold : public std::enable_shared_from_this<Hold> {
   static Task<bool> run_release(Flow& flow, std::shared_ptr<Hold> hold, bool was_held);
   static Task<bool> run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optional<Lease> fixed);
 
+  /// The steady clock, plus the time that the machine has been suspended since the hold was made.
+  [[nodiscard]] Instant now() const noexcept { return Instant(uptime() - suspended_before_); }
+
   Scope scope_;
+  Nanoseconds suspended_before_ = time_suspended();
   Milliseconds renewed_lease_;
   Milliseconds lease_;
   std::int64_t token_ = 0;

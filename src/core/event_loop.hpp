@@ -15,10 +15,7 @@ class io_context;
 
 namespace redgrid::detail {
 
-/// How long a thread looks for a local server's reply before it sleeps. Being woken takes as long.
-inline constexpr auto longest_look_out = 50us;
-
-/// The I/O thread. Every method is thread-safe.
+/// The I/O thread. Its methods are thread-safe, unless they say otherwise.
 class EventLoop {
  public:
   using AlarmId = std::pair<Instant, std::uint64_t>;

@@ -4,6 +4,9 @@
 
 namespace redgrid::detail {
 
+/// How long a thread looks for a local server's reply before it sleeps. Being woken takes as long.
+inline constexpr auto longest_look_out = 50us;
+
 /// For a thread that looks for a reply instead of sleeping: lets other threads go first, and says
 /// whether to look again. False from `limit` on, and for a while after another thread has kept the
 /// core for long, because a sleeper would have got it back sooner.

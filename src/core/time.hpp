@@ -24,6 +24,11 @@ inline Instant deadline_after(Duration wait) {
 /// A time at least `wait` from now, and for a long wait a few milliseconds more: quicker to find.
 Instant rough_deadline_after(Nanoseconds wait) noexcept;
 
+/// The time since the machine started. Unlike `Clock`, it runs on while the machine is suspended.
+Nanoseconds uptime() noexcept;
+/// How far `uptime` is ahead of `Clock`, or a moment less.
+Nanoseconds time_suspended() noexcept;
+
 /// The pause after `failures` failures in a row, counted from one.
 Nanoseconds pause_after(const Backoff& backoff, unsigned failures);
 

@@ -1,5 +1,4 @@
 #include <redgrid/object.hpp>
-#include <redgrid/queues/queue_core.hpp>
 
 #include "core/target.hpp"
 #include "executor/command.hpp"
@@ -24,8 +23,7 @@ constexpr Command read_either_key{
     .script = &lua::either_key, .effect = Effect::read, .frame = add_side_keys};
 constexpr Command rename_keys{.script = &lua::rename, .frame = add_side_keys};
 
-// An empty queue with a capacity is only its one side key.
-bool outlives_main_key(const Scope& scope) { return bounded::is(scope) || ring::is(scope); }
+bool outlives_main_key(const Scope& scope) { return scope.target->kind->outlives_main_key; }
 
 PendingCall inspect(const Scope& scope, const Command& of_main_key) {
   if (!outlives_main_key(scope)) return CallBuilder(scope, of_main_key).build();

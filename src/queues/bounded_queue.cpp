@@ -113,7 +113,8 @@ Task<bool> await_room(Flow& flow, Instant deadline, std::string element) {
 
 }  // namespace
 
-constexpr Kind kind{"RBoundedBlockingQueue", side_keys};
+constexpr Kind kind{
+    .label = "RBoundedBlockingQueue", .side_keys = side_keys, .outlives_main_key = true};
 
 bool is(const Scope& scope) { return scope.target->kind == &kind; }
 

@@ -29,7 +29,7 @@ constexpr Command get_capacity{
 
 }  // namespace
 
-constexpr Kind kind{"RRingBuffer", side_keys};
+constexpr Kind kind{.label = "RRingBuffer", .side_keys = side_keys, .outlives_main_key = true};
 
 bool is(const Scope& scope) { return scope.target->kind == &kind; }
 

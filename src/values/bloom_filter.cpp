@@ -36,6 +36,7 @@ struct KnownShape {
 };
 
 std::string config_key(const Target& target) { return target.suffixed("config"); }
+std::vector<std::string> side_keys(const Target& target) { return {config_key(target)}; }
 void add_config_key(const Target& target, CallBuilder& call) { call.key(config_key(target)); }
 
 constexpr Command init{.script = &lua::bloom_init, .frame = add_config_key};
@@ -65,15 +66,12 @@ void pack_indexes(const Hash& hash, Shape shape, std::string& packed) {
 
 }  // namespace
 
-constexpr Kind kind{"RBloomFilter", [](const Target& target) {
-                      return std::vector<std::string>{config_key(target)};
-                    }};
+constexpr Kind kind{.label = "RBloomFilter", .side_keys = side_keys, .outlives_main_key = true};
 
 constexpr Command add = probing(Effect::write);
 constexpr Command contains = probing(Effect::read);
 constexpr Command describe{
     .script = &lua::bloom_describe, .effect = Effect::read, .frame = add_config_key};
-constexpr Command exists{.name = "EXISTS", .effect = Effect::read, .frame = add_config_key};
 
 PendingCall try_init(const Scope& scope, std::int64_t expected_insertions,
                      double false_probability) {

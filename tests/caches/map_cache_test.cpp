@@ -119,7 +119,7 @@ TEST_F(MapCache, AgreesWithAStdMap) {
   }
 }
 
-TEST_F(MapCache, M3AnUnsweptEntryIsAbsentToEveryMethod) {
+TEST_F(MapCache, M3_AnUnsweptEntryIsAbsentToEveryMethod) {
   cache.put_all({{"timed", 1}, {"idled", 1}, {"both", 1}}, Ttl{1h}, MaxIdle{1h});
   cache.fast_put("live", 2);
   // No sweep can come between the commands of an atomic batch.

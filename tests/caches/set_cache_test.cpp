@@ -50,7 +50,7 @@ TEST_F(SetCache, AgreesWithAStdMap) {
   }
 }
 
-TEST_F(SetCache, M3AnUnsweptMemberIsAbsentToEveryMethod) {
+TEST_F(SetCache, M3_AnUnsweptMemberIsAbsentToEveryMethod) {
   cache.add(2);
   // No sweep can come between the commands of an atomic batch.
   Batch batch(client, BatchMode::atomic);

@@ -30,7 +30,7 @@ class Sweeper : public ::testing::Test {
   Client client{server.url()};
 };
 
-TEST_F(Sweeper, M4DroppedMapsAreSweptWithTheirIndexesAndForgotten) {
+TEST_F(Sweeper, M4_DroppedMapsAreSweptWithTheirIndexesAndForgotten) {
   for (int first = 0; first < 100'000; first += 500) {
     Future<void> last;
     for (int i = first; i < first + 500; ++i) {

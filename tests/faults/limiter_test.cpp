@@ -85,6 +85,8 @@ TEST_P(WrongClock, R3_ChangesNoRateLeaseOrWait) {
   EXPECT_EQ(skewed.read_line(ample), "permits granted: 1");
   EXPECT_EQ(skewed.read_line(ample), "waited in full: 1");
   EXPECT_EQ(skewed.read_line(ample), "held: 1");
+  EXPECT_EQ(skewed.read_line(ample), "held after a suspension: 0");
+  EXPECT_EQ(skewed.read_line(ample), "a new hold: 1");
 
   // All three last 25 s from some time since `before`.
   const std::int64_t wait = limiter.try_acquire(2).retry_after.count();

@@ -88,7 +88,7 @@ TEST_F(ReadWriteLock, AWriterThatStopsReadingStillWrites) {
   EXPECT_TRUE(ours.unlock());
 }
 
-TEST_F(ReadWriteLock, L9AnUpgradeFailsAndChangesNothing) {
+TEST_F(ReadWriteLock, L9_AnUpgradeFailsAndChangesNothing) {
   const std::shared_lock reading(ours);
   const auto before = stored_keys();
   EXPECT_FAILS(Errc::would_deadlock, ours.lock());
@@ -98,7 +98,7 @@ TEST_F(ReadWriteLock, L9AnUpgradeFailsAndChangesNothing) {
   EXPECT_TRUE(ours.read_lock().is_held_by_current_thread());
 }
 
-TEST_F(ReadWriteLock, L9AWriterGetsATurnAmongReadersThatOverlap) {
+TEST_F(ReadWriteLock, L9_AWriterGetsATurnAmongReadersThatOverlap) {
   for (const RReadWriteLock& writer : {ours, theirs}) {
     // It lets go only when it has the next hold or has been refused, so the lock is never free.
     std::optional<LockGuard> reading = ours.read_lock().acquire();

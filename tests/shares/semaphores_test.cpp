@@ -27,7 +27,7 @@ TEST_F(Semaphore, TakesAllOrNothing) {
   EXPECT_EQ(ours.available_permits(), 5);
 }
 
-TEST_F(Semaphore, S3ZeroIsNotUnset) {
+TEST_F(Semaphore, S3_ZeroIsNotUnset) {
   ours.try_set_permits(1);
   ours.acquire();
   EXPECT_FALSE(theirs.try_set_permits(1));
@@ -144,7 +144,7 @@ TEST_F(Permits, AGuardHoldsThemUntilItsReleaseOrItsEnd) {
   EXPECT_TRUE(ours.try_acquire(3, 20s));
 }
 
-TEST_F(Permits, S2AnIdIsReleasedAtMostOnce) {
+TEST_F(Permits, S2_AnIdIsReleasedAtMostOnce) {
   const std::vector<std::string> ids = ours.acquire(3).detach();
   EXPECT_TRUE(theirs.release(ids[0]));
   EXPECT_FALSE(theirs.release(ids[0]));
@@ -154,7 +154,7 @@ TEST_F(Permits, S2AnIdIsReleasedAtMostOnce) {
   EXPECT_EQ(ours.available_permits(), 2);
 }
 
-TEST_F(Permits, S2AnExpiredPermitIsNotReleasedAgain) {
+TEST_F(Permits, S2_AnExpiredPermitIsNotReleasedAgain) {
   PermitGuard guard = ours.acquire(1, Lease{500ms});
   const std::string id = guard.ids().at(0);
   const PermitGuard all = theirs.acquire(3);
@@ -164,7 +164,7 @@ TEST_F(Permits, S2AnExpiredPermitIsNotReleasedAgain) {
   EXPECT_EQ(ours.available_permits(), 0);
 }
 
-TEST_F(Permits, S3ZeroIsNotUnset) {
+TEST_F(Permits, S3_ZeroIsNotUnset) {
   const PermitGuard all = ours.acquire(3);
   EXPECT_FALSE(theirs.try_set_permits(3));
   EXPECT_EQ(theirs.get_permits(), 3);

@@ -58,7 +58,7 @@ class ShareFaults : public ::testing::Test {
   RPermitExpirableSemaphore seats{client, "shared"};
 };
 
-TEST_F(ShareFaults, S1AWaiterGetsTheSeatOfAKilledHolder) {
+TEST_F(ShareFaults, S1_AWaiterGetsTheSeatOfAKilledHolder) {
   seats.try_set_permits(1);
   Process holder = holder_of("permit");
   auto waiter = seats.async().acquire();
@@ -69,7 +69,7 @@ TEST_F(ShareFaults, S1AWaiterGetsTheSeatOfAKilledHolder) {
   EXPECT_EQ(seats.available_permits(), 1);
 }
 
-TEST_F(ShareFaults, S2AStoppedHolderCannotReturnAnExpiredPermit) {
+TEST_F(ShareFaults, S2_AStoppedHolderCannotReturnAnExpiredPermit) {
   seats.try_set_permits(1);
   Process holder = holder_of("permit");
   holder.pause();
@@ -80,7 +80,7 @@ TEST_F(ShareFaults, S2AStoppedHolderCannotReturnAnExpiredPermit) {
   EXPECT_TRUE(guard->release());
 }
 
-TEST_F(ShareFaults, S2ResentCallsOfASemaphoreCountOnce) {
+TEST_F(ShareFaults, S2_ResentCallsOfASemaphoreCountOnce) {
   slots.try_set_permits(100);
   const auto take = proxy.drop_reply("\r\ntake\r\n");
   slots.acquire(17);
@@ -100,7 +100,7 @@ TEST_F(ShareFaults, AReleaseWithoutAnAnswerSaysThatItsOutcomeIsUnknown) {
   EXPECT_EQ(slots.available_permits(), 1);
 }
 
-TEST_F(ShareFaults, S2ResentCallsForLeasedPermitsCountOnce) {
+TEST_F(ShareFaults, S2_ResentCallsForLeasedPermitsCountOnce) {
   seats.try_set_permits(5);
   const auto take = proxy.drop_reply("\r\ntake\r\n");
   const std::string id = seats.acquire().detach().at(0);
@@ -114,7 +114,7 @@ TEST_F(ShareFaults, S2ResentCallsForLeasedPermitsCountOnce) {
   EXPECT_TRUE(take.triggered() && free.triggered() && by_id.triggered());
 }
 
-TEST_F(ShareFaults, L2PermitsGrantedToACancelledWaitGoBack) {
+TEST_F(ShareFaults, L2_PermitsGrantedToACancelledWaitGoBack) {
   slots.try_set_permits(2);
   const auto reply = proxy.hold_reply("redgrid_receipt");
   auto taking = slots.async().acquire(2);
@@ -125,7 +125,7 @@ TEST_F(ShareFaults, L2PermitsGrantedToACancelledWaitGoBack) {
   EXPECT_TRUE(slots.try_acquire(2, ample));
 }
 
-TEST_F(ShareFaults, L1ALateCopyTakesNoPermit) {
+TEST_F(ShareFaults, L1_ALateCopyTakesNoPermit) {
   seats.try_set_permits(1);
   const auto late = proxy.hold_request("\r\ntake\r\n");
   EXPECT_TRUE(seats.acquire().release());
@@ -133,7 +133,7 @@ TEST_F(ShareFaults, L1ALateCopyTakesNoPermit) {
   EXPECT_EQ(seats.available_permits(), 1);
 }
 
-TEST_F(ShareFaults, L1ALateCopyTakesNeitherSide) {
+TEST_F(ShareFaults, L1_ALateCopyTakesNeitherSide) {
   for (const std::string side : {"read", "write"}) {
     const auto late = proxy.hold_request("\r\n" + side + "\r\n");
     EXPECT_TRUE((side == "read" ? lock.read_lock() : lock.write_lock()).acquire().unlock());
@@ -142,14 +142,14 @@ TEST_F(ShareFaults, L1ALateCopyTakesNeitherSide) {
   }
 }
 
-TEST_F(ShareFaults, L9AKilledReaderDoesNotOutliveALiveOne) {
+TEST_F(ShareFaults, L9_AKilledReaderDoesNotOutliveALiveOne) {
   LockGuard reading = lock.read_lock().acquire(Lease{1h});
   holder_of("read").kill();
   EXPECT_TRUE(reading.unlock());
   EXPECT_TRUE(lock.try_acquire(ample));
 }
 
-TEST_F(ShareFaults, L9AKilledWriterStopsKeepingReadersOut) {
+TEST_F(ShareFaults, L9_AKilledWriterStopsKeepingReadersOut) {
   const LockGuard reading = lock.read_lock().acquire();
   Process writer = start("write");
   ASSERT_TRUE(eventually([&] { return !lock.read_lock().try_acquire(); }, ample));
@@ -158,7 +158,7 @@ TEST_F(ShareFaults, L9AKilledWriterStopsKeepingReadersOut) {
   EXPECT_TRUE(eventually([&] { return reader.ready(); }, ample));
 }
 
-TEST_F(ShareFaults, L9AStoppedHolderOfEitherSideCannotFreeTheNextWriter) {
+TEST_F(ShareFaults, L9_AStoppedHolderOfEitherSideCannotFreeTheNextWriter) {
   for (const std::string side : {"read", "write"}) {
     Process holder = holder_of(side);
     holder.pause();

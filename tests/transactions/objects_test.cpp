@@ -50,7 +50,7 @@ TEST_F(TransactionalObjects, Bucket) {
   EXPECT_FALSE(bucket.exists());
 }
 
-TEST_F(TransactionalObjects, X3ABucketOnAClusterNeedsAHashTag) {
+TEST_F(TransactionalObjects, X3_ABucketOnAClusterNeedsAHashTag) {
   const RBucket<int> bare(client, "bare");
   const auto refusal =
       config.mode == Mode::cluster ? std::optional(Errc::invalid_argument) : std::nullopt;

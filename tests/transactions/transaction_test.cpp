@@ -204,7 +204,7 @@ TEST_F(Transactions, AWaitEndsWithTheTimeoutACancellationOrARollback) {
   EXPECT_TRUE(eventually([&] { return locks().size() == 1; }));
 }
 
-TEST_F(Transactions, X1ACommitWithoutItsLocksWritesNothing) {
+TEST_F(Transactions, X1_ACommitWithoutItsLocksWritesNothing) {
   map.in(tx).fast_put("a", 1);
   const std::string lock = locks().at(0);
   other.in(tx).fast_put("b", 1);
@@ -218,7 +218,7 @@ TEST_F(Transactions, X1ACommitWithoutItsLocksWritesNothing) {
   EXPECT_FALSE(other.exists());
 }
 
-TEST_F(Transactions, X1ACommitAfterTheTimeoutWritesNothing) {
+TEST_F(Transactions, X1_ACommitAfterTheTimeoutWritesNothing) {
   Transaction slow(client, {.timeout = 500ms});
   map.in(slow).fast_put("a", 1);
   map.in(tx).fast_put("a", 2);
@@ -254,7 +254,7 @@ TEST_F(Transactions, AKeyOfAnotherTypeStopsEveryWrite) {
   EXPECT_FAILS(Errc::wrong_type, other.in(reader).get("b"));
 }
 
-TEST_F(Transactions, X3SlotsAreSpannedOnlyIfAccepted) {
+TEST_F(Transactions, X3_SlotsAreSpannedOnlyIfAccepted) {
   const RMap<std::string, int> far(client, "{far}map");
   if (config.mode == Mode::cluster) {
     map.in(tx).put("a", 1);

@@ -42,7 +42,7 @@ class TransactionFaults : public ::testing::Test {
   Transaction tx{client, {.timeout = 10min}};
 };
 
-TEST_F(TransactionFaults, X2ACommitThatIsCutShortIsSentAgainWhole) {
+TEST_F(TransactionFaults, X2_ACommitThatIsCutShortIsSentAgainWhole) {
   map.in(tx).put_all({{"first", 1}, {"second", 2}});
   const auto cut = proxy.close_mid_request("\r\nsecond\r\n");
   tx.commit();
@@ -65,7 +65,7 @@ TEST_F(TransactionFaults, ACommitIsWholeThoughTheAclRefusesItsEvents) {
   EXPECT_FALSE(locked());
 }
 
-TEST_F(TransactionFaults, X2ALostAnswerIsFoundInTheReceipt) {
+TEST_F(TransactionFaults, X2_ALostAnswerIsFoundInTheReceipt) {
   map.in(tx).put("a", 1);
   const auto dropped = proxy.drop_reply(commit_step);
   proxy.refuse_connections();
@@ -77,7 +77,7 @@ TEST_F(TransactionFaults, X2ALostAnswerIsFoundInTheReceipt) {
   EXPECT_EQ(stored.get("a"), 2);
 }
 
-TEST_F(TransactionFaults, X2ALostConflictIsStillAConflict) {
+TEST_F(TransactionFaults, X2_ALostConflictIsStillAConflict) {
   map.in(tx).put("a", 1);
   stored.put("a", 2);
   const auto dropped = proxy.drop_reply(commit_step);
@@ -85,7 +85,7 @@ TEST_F(TransactionFaults, X2ALostConflictIsStillAConflict) {
   EXPECT_TRUE(dropped.triggered());
 }
 
-TEST_F(TransactionFaults, X2LateCopiesDoNothing) {
+TEST_F(TransactionFaults, X2_LateCopiesDoNothing) {
   const auto late_take = proxy.hold_request("\r\ntake\r\n");
   map.in(tx).fast_put("a", 1);
   const auto late_commit = proxy.hold_request(commit_step);

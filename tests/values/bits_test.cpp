@@ -175,6 +175,18 @@ TEST_F(BloomFilter, FollowsTheStoredSetup) {
   EXPECT_FALSE(other.contains(1));
 }
 
+TEST_F(BloomFilter, OneThatIsSetUpButEmptyExpiresAndMoves) {
+  const RBloomFilter<int> empty(client, "{t}empty");
+  const RBloomFilter<int> taken(client, "{t}taken");
+  ASSERT_TRUE(empty.try_init(100, 0.03) && taken.try_init(200, 0.03));
+  EXPECT_TRUE(empty.expire(Ttl{1h}));
+  EXPECT_FALSE(empty.renamenx("{t}taken"));
+  EXPECT_EQ(taken.get_expected_insertions(), 200);
+  empty.rename("{t}moved");
+  EXPECT_FALSE(empty.exists());
+  EXPECT_EQ(RBloomFilter<int>(client, "{t}moved").get_expected_insertions(), 100);
+}
+
 TEST_F(BloomFilter, SetupIsCheckedAndMovesWithTheBits) {
   EXPECT_FAILS(Errc::invalid_argument, filter.try_init(0, 0.1));
   EXPECT_FAILS(Errc::invalid_argument, filter.try_init(10, 1));

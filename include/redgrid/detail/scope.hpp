@@ -22,6 +22,8 @@ struct Kind {
   std::vector<std::string> (*side_keys)(const Target&) = nullptr;
   /// False for a channel, which has no keys.
   bool stored = true;
+  /// Whether an empty one exists as its one side key, which holds its settings.
+  bool outlives_main_key = false;
 };
 
 /// The object that an operation is about, and how long each of its calls may take.

@@ -84,11 +84,6 @@ class RBloomFilter : public detail::Viewable<RBloomFilter<T, View>, Object<View,
     return setting(&Setup::false_probability);
   }
 
-  /// Whether the filter has been set up.
-  [[nodiscard]] Return<bool> exists() const {
-    return this->deliver(this->call(detail::bloom::exists), detail::decode::flag);
-  }
-
  private:
   [[nodiscard]] Hash hash_of(const T& value) const {
     return detail::bloom::hash_of(detail::encode_for(this->scope(), this->settings(), value));

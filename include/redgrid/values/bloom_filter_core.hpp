@@ -12,7 +12,7 @@
 namespace redgrid::detail::bloom {
 
 extern const Kind kind;
-extern const Command add, contains, describe, exists;
+extern const Command add, contains, describe;
 
 PendingCall try_init(const Scope& scope, std::int64_t expected_insertions,
                      double false_probability);

@@ -17,6 +17,7 @@
 namespace {
 
 std::atomic<int> skew{0};
+std::atomic<int> suspension{0};
 
 }  // namespace
 
@@ -25,6 +26,7 @@ std::atomic<int> skew{0};
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const auto result = static_cast<int>(syscall(SYS_clock_gettime, clock, time));
   if (result == 0 && clock == CLOCK_REALTIME) time->tv_sec += skew;
+  if (result == 0 && clock == CLOCK_BOOTTIME) time->tv_sec += suspension;
   return result;
 }
 
@@ -50,5 +52,9 @@ int main(int /*count*/, char** arguments) {
   const bool refused = !lock.try_lock_until(std::chrono::system_clock::now() + 100ms);
   std::cout << "waited in full: " << (refused && steady_clock::now() - start >= 100ms) << '\n';
   std::cout << "held: " << guard.held() << '\n';
+  suspension = 25;
+  std::cout << "held after a suspension: " << guard.held() << '\n';
+  std::cout << "a new hold: " << redgrid::RLock(client, "other").acquire(redgrid::Lease{20s}).held()
+            << '\n';
   std::cin.get();
 }
