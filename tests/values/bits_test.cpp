@@ -179,6 +179,7 @@ TEST_F(BloomFilter, OneThatIsSetUpButEmptyExpiresAndMoves) {
   const RBloomFilter<int> empty(client, "{t}empty");
   const RBloomFilter<int> taken(client, "{t}taken");
   ASSERT_TRUE(empty.try_init(100, 0.03) && taken.try_init(200, 0.03));
+  client.command("DEL", key("{t}empty"), key("{t}taken"));  // Java's tryInit makes no bits
   EXPECT_TRUE(empty.expire(Ttl{1h}));
   EXPECT_FALSE(empty.renamenx("{t}taken"));
   EXPECT_EQ(taken.get_expected_insertions(), 200);
