@@ -91,6 +91,7 @@ bool Flow::Reception::await_ready() {
   if (!call.settled()) {
     const Instant now = Clock::now();
     call.master_only = true;
+    call.blocks_caller = flow_.blocking_;
     call.deadline = std::min(now + call.scope().timeout, flow_.call_limit_) + call.allowance;
     auto& executor = flow_.engine().service<Executor>();
     flow_.blocking_ ? executor.run(call, now, cancellable_) : executor.submit(call);

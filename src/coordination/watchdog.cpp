@@ -9,6 +9,11 @@
 namespace redgrid::detail {
 namespace {
 
+// The schedule's clock stands still while the machine is suspended, so that is looked for, and ends
+// the holds from before it.
+constexpr auto longest_sleep = 250ms;
+constexpr auto shortest_suspension = 100ms;
+
 Nanoseconds period_of(const Hold& hold) { return Nanoseconds(hold.renewed_lease()) / 3; }
 
 KindMeter& meter_of(const Hold& hold) {
@@ -62,15 +67,22 @@ void Watchdog::schedule(std::shared_ptr<Hold> hold, Instant time) {
 }
 
 void Watchdog::run() {
+  Nanoseconds suspended = time_suspended();
   std::unique_lock lock(mutex_);
   while (!engine_.stopping()) {
     std::vector<std::shared_ptr<Hold>> lapsed;
     std::vector<std::shared_ptr<Hold>> due;
+    if (time_suspended() - suspended > shortest_suspension) {
+      suspended = time_suspended();
+      for (const auto& [time, hold] : schedule_) {
+        if (suspended - hold->suspended_before_ > shortest_suspension) lapsed.push_back(hold);
+      }
+    }
     take_due(lapsed, due);
     if (lapsed.empty() && due.empty()) {
       // With nothing to watch, sleeping for less than a period spares new holds a wake-up call.
       asleep_until_ = schedule_.empty() ? Clock::now() + period_ / 2 : schedule_.begin()->first;
-      changed_.wait_until(lock, Instant(asleep_until_));
+      changed_.wait_until(lock, std::min(asleep_until_, Clock::now() + longest_sleep));
       asleep_until_ = Instant();
       continue;
     }

@@ -31,6 +31,7 @@ void Call::start() {
 void Call::run() {
   const Instant now = Clock::now();
   deadline = now + scope().timeout;
+  blocks_caller = !has(is_observed);  // an observer may be waiting for it on others' behalf
   engine().service<Executor>().run(*this, now);
 }
 

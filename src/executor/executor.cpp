@@ -67,7 +67,6 @@ void Executor::run(Call& call, Instant now, bool cancellable) {
   const unsigned counted = call.command().route == Route::shared ? 1 : 0;
   const bool lone = callers_.fetch_add(counted, std::memory_order_relaxed) == 0 && counted == 1;
   const bool direct = lone && !cancellable && now < call.deadline;
-  call.blocks_caller = true;
   if (!direct || !node_for(call).run_directly(call, now)) submit(call);
   call.wait();
   callers_.fetch_sub(counted, std::memory_order_relaxed);

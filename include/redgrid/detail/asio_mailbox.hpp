@@ -179,9 +179,12 @@ class AsioMailbox {
     }
     if (closed_) {
       for (Wait* wait : waits) abandoned_.emplace_back(wait);
-    } else {
-      Round::post(std::make_shared<Round>(executor, Waits(waits.begin(), waits.end())));
+      return;
     }
+    auto round = std::make_shared<Round>(executor, Waits(waits.begin(), waits.end()));
+    // Were this the last work to end, it would stop a context that has been restarted meanwhile.
+    unused.reset();
+    Round::post(std::move(round));
   }
 
   // Waits whose operation has just ended must be seen in: they are on their way to `deliver`.

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <iostream>
 #include <string>
+#include <thread>
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -54,6 +55,7 @@ int main(int /*count*/, char** arguments) {
   std::cout << "held: " << guard.held() << '\n';
   suspension = 25;
   std::cout << "held after a suspension: " << guard.held() << '\n';
+  while (!guard.stop_token().stop_requested()) std::this_thread::sleep_for(10ms);
   std::cout << "a new hold: " << redgrid::RLock(client, "other").acquire(redgrid::Lease{20s}).held()
             << '\n';
   std::cin.get();
