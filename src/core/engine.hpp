@@ -60,7 +60,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   /// Runs user code on the callback pool, and logs what it throws.
   void run_callback(Function<void()> task);
 
-  [[nodiscard]] bool forked() const noexcept { return forks.load(std::memory_order_relaxed) != generation_; }
+  [[nodiscard]] bool forked() const noexcept {
+    return forks.load(std::memory_order_relaxed) != generation_;
+  }
   /// Why no operation may begin, if there is a reason.
   [[nodiscard]] std::optional<Errc> refusal() const noexcept {
     if (forked()) return Errc::forked;

@@ -60,9 +60,7 @@ Request::Request(Ref<Call> call, bool atomic)
   calls_.push_back(std::move(call));
 }
 
-Request::Request(Ref<Call> call) : Request(std::move(call), false) {
-  atomic_ = first().block != 0;
-}
+Request::Request(Ref<Call> call) : Request(std::move(call), false) { atomic_ = first().block != 0; }
 
 Request::Request(Ref<Call> call, Receipt::Mode mode) : Request(std::move(call), false) {
   mode_ = mode;
