@@ -42,6 +42,7 @@ TEST(BrokenWorkloads, AreCaught) {
       {"limiter", "resets the rate", check_rates},
       {"counter", "repeats its increment", check_never_twice},
       {"queue", "drops elements", check_nothing_lost},
+      {"delayed-queue", "leaves out the delay", check_delays},
       {"local-cache", "writes past the caches", check_convergence},
       {"map-cache", "keeps entries for longer", check_expiry},
       {"transaction", "makes half a transfer", check_totals},

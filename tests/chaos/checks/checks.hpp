@@ -31,6 +31,7 @@ Verdict check_permits(const History& history);
 Verdict check_rates(const History& history);
 Verdict check_never_twice(const History& history);
 Verdict check_nothing_lost(const History& history);
+Verdict check_delays(const History& history);
 Verdict check_convergence(const History& history);
 Verdict check_expiry(const History& history);
 Verdict check_totals(const History& history);
@@ -51,6 +52,7 @@ inline constexpr auto guarantees = std::to_array<Guarantee>({
     {"rates are not exceeded", check_rates},
     {"nothing is applied twice", check_never_twice},
     {"nothing acknowledged is lost", check_nothing_lost},
+    {"nothing comes early", check_delays},
     {"local caches converge", check_convergence},
     {"expired entries are absent", check_expiry},
     {"totals balance", check_totals},

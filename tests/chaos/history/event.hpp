@@ -28,6 +28,7 @@ enum class Kind {
   ack,         ///< It succeeded. If `value` is 1, the replicas have it.
   refusal,     ///< It failed with an error that promises that nothing was written.
   sighting,    ///< Its effect was seen `value` times.
+  delay,       ///< Its effect must not show until `limit` ms after `begin`.
   copies,      ///< At rest, `value` of a local cache's `limit` copies stayed stale.
   entry,       ///< An entry of `limit` ms that existed at `begin` was still there at `end`.
   total,       ///< What should add up to `limit` came to `value`.

@@ -10,8 +10,9 @@ namespace redgrid::chaos {
 namespace {
 
 constexpr auto kind_names = std::to_array<std::string_view>(
-    {"work", "error", "stuck", "hold", "lease", "permit", "token", "grant", "attempt", "ack",
-     "refusal", "sighting", "copies", "entry", "total", "doubt", "gauge", "fault", "lost_write"});
+    {"work",  "error",   "stuck", "hold",    "lease",    "permit",    "token",
+     "grant", "attempt", "ack",   "refusal", "sighting", "delay",     "copies",
+     "entry", "total",   "doubt", "gauge",   "fault",    "lost_write"});
 static_assert(kind_names.size() == static_cast<std::size_t>(Kind::lost_write) + 1);
 
 std::string printable(std::string text) {
