@@ -108,7 +108,8 @@ void Crew::work_until_rest(Member& member) {
 
     bool worked = false;
     const bool answered = survives(worker, [&] { worked = member.workload.step(worker); });
-    work.value += worked ? 1 : 0;
+    // A mortal process does only a part of some workloads, which must not pass for progress.
+    work.value += worked && worker.round > 0 && !worker.site.mortal ? 1 : 0;
     if (!calm) continue;
     if (worked) break;
     answers += answered ? 1 : 0;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,8 @@ struct Worker {
   /// Round 0 has no faults, so it is the time to set things up.
   int round = 0;
   int ids_used = 0;
+  /// What a workload needs from one step to the next.
+  std::shared_ptr<void> kept{};
 };
 
 }  // namespace redgrid::chaos

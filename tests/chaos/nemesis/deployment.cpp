@@ -46,7 +46,7 @@ void await(std::string_view what, const std::function<bool()>& condition) {
       return false;
     }
   };
-  if (!patiently(std::chrono::minutes(2), holds)) {
+  if (!patiently(std::chrono::minutes(5), holds)) {
     throw std::runtime_error("gave up waiting for " + std::string(what));
   }
 }

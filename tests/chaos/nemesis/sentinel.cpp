@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 
 #include <redgrid/testing/sentinel_group.hpp>
 
@@ -11,11 +12,23 @@ namespace {
 
 constexpr const char* master_name = testing::SentinelGroup::master_name;
 
+/// The value of a field in a Sentinel's record, which is a flat list of names and values.
+std::string field(const testing::Reply& record, const std::string& name) {
+  const std::vector<std::string> texts = record.texts();
+  return *std::next(std::ranges::find(texts, name));
+}
+
+/// The Sentinels choose and announce a new master, but the nemesis changes the roles. Left to
+/// themselves they undo a forced promotion at times, or demote a master before it is witnessed.
 class Sentinel final : public Deployment {
  public:
   Sentinel() {
     for (RedisServer& sentinel : group_.sentinels()) {
       sentinel.command({"SENTINEL", "SET", master_name, "failover-timeout", "600000"}).check();
+      for (const char* command : {"SLAVEOF", "REPLICAOF"}) {
+        sentinel.command({"SENTINEL", "SET", master_name, "rename-command", command, "DISARMED"})
+            .check();
+      }
     }
   }
 
@@ -27,8 +40,14 @@ class Sentinel final : public Deployment {
   }
   RedisServer& master_of(const std::string&) override { return group_.master(); }
   void settle() override {
-    group_.master();
     await_replicas(nodes(), 1);
+    // A Sentinel that has been starved does nothing for 30 seconds.
+    for (RedisServer& sentinel : group_.sentinels()) {
+      await("a Sentinel to end its failover", [&] {
+        return field(sentinel.command({"SENTINEL", "MASTER", master_name}), "flags") == "master";
+      });
+    }
+    group_.master();
   }
 
  private:
@@ -57,7 +76,7 @@ class Sentinel final : public Deployment {
     FailoverWitness witness(master, replicas());
     RedisServer& promoted = promote(occasion, master);
     witness.freeze();
-    master.command({"REPLICAOF", "127.0.0.1", std::to_string(promoted.port())}).check();
+    follow(master, promoted);
     master.command({"CLIENT", "UNPAUSE"}).check();
     witness.testify(promoted, occasion.history);
     return true;
@@ -88,16 +107,31 @@ class Sentinel final : public Deployment {
 
   RedisServer& promote(Occasion& occasion, const RedisServer& old_master) {
     RedisServer& sentinel = occasion.dice.pick(group_.sentinels());
-    await("a Sentinel to begin a failover", [&] {
-      return !sentinel.command({"SENTINEL", "FAILOVER", master_name}).is_error();
+    std::string port;
+    await("a Sentinel to choose a replica", [&] {
+      for (const auto& replica :
+           sentinel.command({"SENTINEL", "REPLICAS", master_name}).elements()) {
+        if (field(replica, "flags").find("promoted") != std::string::npos)
+          port = field(replica, "port");
+      }
+      if (port.empty()) sentinel.command({"SENTINEL", "FAILOVER", master_name});
+      return !port.empty();
     });
-    int port = 0;
-    await("a Sentinel to name a new master", [&] {
-      port = std::stoi(
-          sentinel.command({"SENTINEL", "GET-MASTER-ADDR-BY-NAME", master_name})[1].text());
-      return port != old_master.port();
+
+    RedisServer& chosen = *std::ranges::find(nodes(), std::stoi(port), &RedisServer::port);
+    chosen.command({"REPLICAOF", "NO", "ONE"}).check();
+    await("a Sentinel to name the new master", [&] {
+      return sentinel.command({"SENTINEL", "GET-MASTER-ADDR-BY-NAME", master_name})[1].text() ==
+             port;
     });
-    return *std::ranges::find(nodes(), port, &RedisServer::port);
+    for (RedisServer& node : nodes()) {
+      if (&node != &chosen && &node != &old_master) follow(node, chosen);
+    }
+    return chosen;
+  }
+
+  static void follow(RedisServer& node, const RedisServer& master) {
+    node.command({"REPLICAOF", "127.0.0.1", std::to_string(master.port())}).check();
   }
 
   static void start_as_replica(RedisServer& node, const RedisServer& master) {

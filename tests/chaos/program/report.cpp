@@ -60,7 +60,7 @@ void print_activity(const Histories& histories) {
     print_table(title, histories, sums(histories, kind, row));
   };
   print_sums("Faults", Kind::fault, [](const Event& e) { return std::pair(e.object, 1); });
-  print_sums("Steps that succeeded", Kind::work,
+  print_sums("Steps that succeeded in the lasting clients", Kind::work,
              [](const Event& e) { return std::pair(e.object, e.value); });
   print_sums("Steps that failed", Kind::error, [](const Event& e) {
     return std::pair(error_category().message(static_cast<int>(e.value)).substr(0, 42), 1);
