@@ -9,7 +9,7 @@ local NEVER = 92233720368547758
 
 -- Bytes with their length before them, as events carry them.
 local function blob(bytes)
-  return struct.pack('<Lc0', #bytes, bytes)
+  return struct.pack('<L', #bytes) .. bytes
 end
 
 -- Up to `limit` members whose deadline has come.

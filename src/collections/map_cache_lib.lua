@@ -30,8 +30,9 @@ function map_cache.tidy(cache, sweeping)
   return true
 end
 
+-- Only the header is packed: struct.pack is slow with long strings.
 function map_cache.pack(value, idle)
-  return struct.pack('<dLc0', idle, #value, value)
+  return struct.pack('<dL', idle, #value) .. value
 end
 
 -- The value and the idle limit in what the hash holds; nil for an entry of a plain map.
