@@ -59,6 +59,7 @@ class Taker {
         co_return Attempt::refused();
       }
       if (!pop.value().is_nil()) {
+        place.call_others();
         taken_.pop = std::move(pop);
         co_return Attempt::done();
       }

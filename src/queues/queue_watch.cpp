@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
+#include <memory>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -14,6 +17,10 @@ namespace {
 // Moving the head back to where it was waits for an element without taking it.
 constexpr Command await_element{
     .name = "BLMOVE", .effect = Effect::master_read, .route = Route::blocking};
+constexpr Command count_elements{.name = "LLEN", .effect = Effect::master_read};
+
+// A shorter line is served soon enough in turn, and without the cost of counting.
+constexpr std::size_t long_line = 16;
 
 }  // namespace
 
@@ -83,6 +90,30 @@ bool QueueWatches::Place::watch_then(const PendingCall& pop, Instant deadline) {
                       executor.master_of(list_.target->slot).wait_directly(*calls[0], *calls[1]);
   if (!direct) executor.submit(calls);
   return true;
+}
+
+void QueueWatches::Place::call_others() {
+  {
+    const std::scoped_lock lock(watches_.mutex_);
+    if (watch_->line.size() < long_line || std::exchange(watch_->counting, true)) return;
+  }
+  // Kept until the end, because an outcome that is given up may be discarded.
+  const auto count =
+      std::make_shared<const PendingCall>(CallBuilder(list_, count_elements).build());
+  count->call().hush();
+  when_done(count->call(), [&watches = watches_, count] { watches.on_counted(*count); });
+  count->start();
+}
+
+void QueueWatches::on_counted(const PendingCall& count) {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = watches_.find(count.call().target().key);
+  if (entry == watches_.end()) return;
+  entry->second.counting = false;
+  if (count.call().error() || !count.value().is_integer()) return;
+  for (Place* place : entry->second.line | std::views::take(count.value().integer())) {
+    place->flow_.wake();
+  }
 }
 
 void QueueWatches::on_block_ended(const Call& block) {

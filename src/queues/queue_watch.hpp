@@ -30,6 +30,10 @@ class QueueWatches final : public Service {
     /// `pop` has ended. False, and nothing is sent, unless it is this place's turn to block.
     [[nodiscard]] bool watch_then(const PendingCall& pop, Instant deadline);
 
+    /// After a successful pop: if the line is long, wakes a waiter for each element that is left.
+    /// They would otherwise take turns, at a round trip each.
+    void call_others();
+
     [[nodiscard]] const Scope& list() const noexcept { return list_; }
 
    private:
@@ -50,11 +54,13 @@ class QueueWatches final : public Service {
   struct Watch {
     std::list<Place*> line;
     bool blocked = false;
+    bool counting = false;
     /// Why blocking can never work.
     std::exception_ptr refusal;
   };
 
   void on_block_ended(const Call& block);
+  void on_counted(const PendingCall& count);
   void unblock(const std::string& key, std::exception_ptr refusal);
 
   std::mutex mutex_;

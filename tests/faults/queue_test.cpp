@@ -6,6 +6,7 @@
 #include <random>
 #include <stop_token>
 #include <thread>
+#include <vector>
 
 #include <redgrid/queues/blocking_queue.hpp>
 
@@ -78,6 +79,25 @@ TEST_F(Pops, TakeDoesNotOvertakeEarlierCalls) {
   held.release();
   EXPECT_EQ(taken.get(), "fresh");
   EXPECT_EQ(blocks.value(), 0);
+}
+
+TEST_F(Pops, LongLineOfWaitersIsServedTogether) {
+  constexpr std::size_t count = 200;
+  std::vector<Future<std::string>> takes;
+  Strings elements;
+  while (takes.size() < count) {
+    takes.push_back(queue.async().take());
+    elements.push_back(std::to_string(1000 + takes.size()));
+  }
+  ASSERT_TRUE(eventually([&] { return server.info("blocked_clients") == "1"; }));
+  ASSERT_TRUE(queue.empty());  // answered after every first pop
+  const auto turns = proxy.count_requests(word("BLMOVE"));
+  push(elements);
+  Strings taken;
+  for (auto& take : takes) taken.push_back(take.get());
+  std::ranges::sort(taken);
+  EXPECT_EQ(taken, elements);
+  EXPECT_LT(turns.value(), count / 2);
 }
 
 TEST_P(LonePop, Q1_MoveWhoseReplyIsLostHappensOnce) {
