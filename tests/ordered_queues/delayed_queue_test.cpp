@@ -75,6 +75,22 @@ TEST_F(DelayedQueue, ManyWithOneDelayKeepTheirOrderAmongOthersThatWait) {
   EXPECT_EQ(later.read_all().get(), waiting);
 }
 
+TEST_F(DelayedQueue, BurstsAmongOthersThatWaitArriveInOrderAndLeaveNoTrace) {
+  const auto later = RDelayedQueue(jobs.async());
+  Numbers due;
+  Numbers waiting;
+  Future<void> last;
+  for (int number = 0; number < 3500; ++number) {
+    const bool waits = number / 700 % 2 == 0;
+    (waits ? waiting : due).push_back(number);
+    last = later.offer(number, waits ? Delay{1h} : Delay{100ms});
+  }
+  last.get();
+  ASSERT_TRUE(eventually([&] { return jobs.size() == due.size(); }, soon));
+  EXPECT_EQ(jobs.read_all(), due);
+  EXPECT_EQ(later.read_all().get(), waiting);
+}
+
 TEST_F(DelayedQueue, ListsAndWithdrawsWhatWaits) {
   const RDelayedQueue later(jobs);
   EXPECT_EQ(later.name(), "jobs");

@@ -62,22 +62,29 @@ end
 -- Members mostly lie at one end of the list of offers. The search for any other may take all of
 -- it, so a run has only a few of those.
 local head, near_head = redis.call('lrange', offered, 0, #due - 1), {}
-for _, member in ipairs(head) do
-  near_head[member] = true
+for i, member in ipairs(head) do
+  near_head[member] = i - 1
 end
-local length, steps, elements, search_from = redis.call('llen', offered), 0, {}, {}
+local length, elements, index_of = redis.call('llen', offered), {}, {}
+local steps, hops, last = 0, 0, false
 for i, member in ipairs(due) do
   if near_head[member] then
-    search_from[member] = 1
+    index_of[member] = near_head[member]
+  elseif hops > most_steps then
+    break
+  elseif last and redis.call('lindex', offered, last + 1) == member then
+    -- Those that were offered together need only one search. An index hops over whole blocks.
+    last = last + 1
+    index_of[member], hops = last, hops + math.min(last, length - last) / 100
+  elseif steps > most_steps then
+    break
   else
     local from_tail = redis.call('lpos', offered, member, 'rank', -1, 'maxlen', 1000)
-    search_from[member] = from_tail and -1 or 1
-    steps = steps + (from_tail and 2 * (length - from_tail) or length)
+    last = from_tail or redis.call('lpos', offered, member)
+    index_of[member] = last or nil
+    steps = steps + (from_tail and length - from_tail or last or length)
   end
   elements[i] = element_of(member)
-  if steps > most_steps then
-    break
-  end
 end
 
 if way == 'tail' then
@@ -98,12 +105,18 @@ end
 wait = wait_for(#elements)
 redis.call('zremrangebyrank', schedule, 0, #elements - 1)
 local leading = 0
-while search_from[head[leading + 1]] do
+while index_of[head[leading + 1]] do
   leading = leading + 1
-  search_from[head[leading]] = nil
+  index_of[head[leading]] = nil
 end
-for member, direction in pairs(search_from) do
-  redis.call('lrem', offered, direction, member)
+-- The others are blanked, so that one walk from the nearer end removes them all.
+local blanks, lowest, highest = 0, length, 0
+for _, index in pairs(index_of) do
+  redis.call('lset', offered, index, '')
+  blanks, lowest, highest = blanks + 1, math.min(lowest, index), math.max(highest, index)
+end
+if blanks > 0 then
+  redis.call('lrem', offered, highest < length - lowest and blanks or -blanks, '')
 end
 if leading > 0 then
   redis.call('ltrim', offered, leading, -1)
