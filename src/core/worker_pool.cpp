@@ -7,6 +7,8 @@
 #include <system_error>
 #include <utility>
 
+#include <redgrid/detail/pending.hpp>
+
 #include "core/thread.hpp"
 
 namespace redgrid::detail {
@@ -41,7 +43,8 @@ class WorkerPool::State : public std::enable_shared_from_this<State> {
     if (idle_ > 0) {
       recruiting_ = true;
       lock.unlock();
-      work_.notify_one();
+      // Woken at once, a worker that shares a core with the I/O thread would switch for each task.
+      after_round([self = shared_from_this()] { self->work_.notify_one(); });
     } else if (threads_ < max_threads_) {
       try {
         start_thread(name_, [self = shared_from_this()] { self->serve(); }).detach();
