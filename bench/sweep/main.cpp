@@ -42,6 +42,12 @@ hiredis commands. Lists them worst first, and writes build/sweep.tsv.
 constexpr double tolerated_ratio = 2;
 constexpr std::array view_names{"blocking", "async", "batch"};
 
+struct Case {
+  std::string name;
+  const Operation* operation;
+  View view;
+};
+
 struct Line {
   std::string name;
   Cost ours;
@@ -92,11 +98,9 @@ Shape shrunk(Shape shape) {
 class Sweep {
  public:
   explicit Sweep(const Arguments& arguments)
-      : pattern_(arguments.pattern),
-        smoke_(arguments.has("--smoke")),
-        window_(smoke_                    ? 0ms
-                : arguments.has("--long") ? 100ms
-                                          : 10ms) {
+      : pattern_(arguments.pattern), smoke_(arguments.has("--smoke")) {
+    if (arguments.has("--long")) window_ *= 10;
+    if (smoke_) window_ = {};
     proxy_.delay_replies(1ms);
     pin_to(client_core_);
   }
@@ -134,39 +138,52 @@ class Sweep {
     apply(subject.fill, stage.shape.elements);
   }
 
-  void measure(const Kind& kind, const Shape& shape, Endpoint endpoint, pid_t server) {
-    current_ = fmt::format("{}/{}", kind.name, shape.name);
-    const Stage stage{connect(endpoint), smoke_ ? shrunk(shape) : shape};
-    const Subject subject = (shape.structs ? kind.with_structs : kind.with_strings)(stage);
-    bool filled = false;
-    std::array<std::size_t, 2> risen{};
+  [[nodiscard]] std::vector<Case> cases(const Kind& kind, const Shape& shape,
+                                        const Subject& subject) const {
+    std::vector<Case> matching;
     for (const Operation& operation : subject.operations) {
-      std::map<std::size_t, Cost> plain_costs;
       for (const View view : views_of(operation, shape)) {
         const auto name = fmt::format("{}.{}/{}/{}", kind.name, operation.name, shape.name,
                                       view_names.at(static_cast<std::size_t>(view)));
-        if (!std::regex_search(name, pattern_)) continue;
-        current_ = name;
-        if (!std::exchange(filled, true)) fill(subject, stage, endpoint);
-
-        const std::size_t in_flight = view == View::blocking ? 1 : stage.shape.in_flight;
-        const auto cost = [&](std::function<Round()> begin, std::size_t& count) {
-          return time({stage.shape, operation.pick, in_flight, std::move(begin), count}, server,
-                      window_);
-        };
-        if (!plain_costs.contains(in_flight)) {
-          plain_costs[in_flight] = cost([&] { return round_of(operation, endpoint); }, risen[0]);
-        }
-        const Cost ours = cost([&] { return round_of(operation, stage.client, view); }, risen[1]);
-        require(subject.intact());
-        lines.push_back({name, ours, plain_costs[in_flight]});
+        if (std::regex_search(name, pattern_)) matching.push_back({name, &operation, view});
       }
+    }
+    return matching;
+  }
+
+  void measure(const Kind& kind, const Shape& shape, Endpoint endpoint, pid_t server) {
+    current_ = fmt::format("{}/{}", kind.name, shape.name);
+    const auto make = shape.structs ? kind.with_structs : kind.with_strings;
+    // A small one is quick to make, and tells whether any case is wanted.
+    if (cases(kind, shape, make({connect(endpoint), shrunk(shape)})).empty()) return;
+    const Stage stage{connect(endpoint), smoke_ ? shrunk(shape) : shape};
+    const Subject subject = make(stage);
+    fill(subject, stage, endpoint);
+
+    std::size_t our_picks = 0;
+    std::size_t plain_picks = 0;
+    // The async and batch views are compared with the same pipeline.
+    std::map<std::pair<const Operation*, std::size_t>, Cost> plain_costs;
+    for (const Case& each : cases(kind, shape, subject)) {
+      current_ = each.name;
+      const Operation& operation = *each.operation;
+      const std::size_t in_flight = each.view == View::blocking ? 1 : stage.shape.in_flight;
+      const auto cost = [&](std::function<Round()> begin, std::size_t& picks) {
+        return time({stage.shape, operation.pick, in_flight, std::move(begin), picks}, server,
+                    window_);
+      };
+      const auto [plain, is_new] = plain_costs.try_emplace({&operation, in_flight});
+      if (is_new) plain->second = cost([&] { return round_of(operation, endpoint); }, plain_picks);
+      const Cost ours =
+          cost([&] { return round_of(operation, stage.client, each.view); }, our_picks);
+      require(subject.intact());
+      lines.push_back({each.name, ours, plain->second});
     }
   }
 
   std::regex pattern_;
   bool smoke_;
-  std::chrono::microseconds window_;
+  std::chrono::microseconds window_ = 7ms;
   std::string current_;
   // The servers and the proxy start on the core that this leaves the thread on.
   int client_core_ = pin_to_server_core();
@@ -175,17 +192,24 @@ class Sweep {
   testing::Proxy proxy_{server_.port()};
 };
 
-void report(std::vector<Line> lines) {
-  std::ranges::sort(lines, std::greater(), &Line::ratio);
+std::array<double, 6> figures(const Line& line) {
+  return {line.ours.us,  line.ours.client_us,  line.ours.server_us,
+          line.plain.us, line.plain.client_us, line.plain.server_us};
+}
+
+void save(const std::vector<Line>& lines) {
   auto file = fmt::output_file(BENCH_RESULTS "/sweep.tsv");
   file.print("case\tratio\tus\tclient_us\tserver_us\tplain_us\tplain_client_us\tplain_server_us\n");
-  fmt::print("{:<50}{:>7}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "microseconds an operation",
+  for (const Line& line : lines) {
+    file.print("{}\t{:.2f}\t{:.3f}\n", line.name, line.ratio(), fmt::join(figures(line), "\t"));
+  }
+}
+
+void print(const std::vector<Line>& lines) {
+  fmt::print("{:<50}{:>9}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}\n", "microseconds an operation",
              "ratio", "redgrid", "client", "server", "plain", "client", "server");
   for (const Line& line : lines) {
-    const std::array figures{line.ours.us,  line.ours.client_us,  line.ours.server_us,
-                             line.plain.us, line.plain.client_us, line.plain.server_us};
-    fmt::print("{:<50}{:>7.2f}{:>10.2f}\n", line.name, line.ratio(), fmt::join(figures, ""));
-    file.print("{}\t{:.2f}\t{:.3f}\n", line.name, line.ratio(), fmt::join(figures, "\t"));
+    fmt::print("{:<50}{:>9.2f} {:>9.2f}\n", line.name, line.ratio(), fmt::join(figures(line), " "));
   }
   const auto costly = [](const Line& line) { return line.ratio() > tolerated_ratio; };
   fmt::print("\n{} cases cost over {} times the plain commands; docs/sweep.md has the reasons.\n",
@@ -194,18 +218,28 @@ void report(std::vector<Line> lines) {
 
 int run(const Arguments& arguments) {
   Sweep sweep(arguments);
+  const bool smoke = arguments.has("--smoke");
   for (const auto& kinds :
        {typed_kinds(), collection_kinds(), queue_kinds(), synchronizer_kinds(), service_kinds()}) {
     for (const Kind& kind : kinds) {
       for (const Shape& shape : shapes) {
-        if (applies(kind, shape)) sweep.run(kind, shape);
+        if (!applies(kind, shape)) continue;
+        const auto began = std::chrono::steady_clock::now();
+        const std::size_t before = sweep.lines.size();
+        sweep.run(kind, shape);
+        if (smoke || sweep.lines.size() == before) continue;
+        const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
+        fmt::print(stderr, "{}/{}: {:.1f} s\n", kind.name, shape.name, took.count());
+        // Saved as it goes, so that an interrupted run keeps its figures.
+        std::ranges::sort(sweep.lines, std::greater(), &Line::ratio);
+        save(sweep.lines);
       }
     }
   }
   if (sweep.lines.empty() && sweep.failures == 0) {
     throw std::runtime_error("no case matches " + arguments.pattern);
   }
-  if (!arguments.has("--smoke")) report(sweep.lines);
+  if (!smoke) print(sweep.lines);
   fmt::print("Cases with right results: {}. Failed: {}.\n", sweep.lines.size(), sweep.failures);
   return sweep.failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -90,11 +90,14 @@ Cost time(const Load& load, pid_t server, std::chrono::microseconds window) {
   Windows windows(server, window + window * load.shape.callers / 200);
   std::barrier gate(static_cast<std::ptrdiff_t>(load.shape.callers),
                     [&]() noexcept { windows.turn(); });
+  // In turn, or their connections would overflow the server's backlog.
+  std::vector<Round> rounds(load.shape.callers);
+  std::ranges::generate(rounds, load.begin);
   const auto call = [&](std::size_t caller) {
     try {
       std::minstd_rand random(caller + 1);
       std::vector items(load.in_flight, Item(load.shape));
-      const Round round = load.begin();
+      const Round& round = rounds[caller];
       for (gate.arrive_and_wait(); !windows.finished(); gate.arrive_and_wait()) {
         do {
           std::size_t slot = caller * load.in_flight;

@@ -25,7 +25,7 @@ struct Load {
   Shape shape;
   Pick pick;
   std::size_t in_flight;
-  /// Called once by each caller.
+  /// Called once for each caller.
   std::function<Round()> begin;
   /// How many fresh or rising items the object has had.
   std::size_t& risen;

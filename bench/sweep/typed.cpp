@@ -66,15 +66,15 @@ Subject queue(const Stage& stage) {
 template <class V>
 Subject topic(const Stage& stage) {
   const Objects<redgrid::RTopic<V>> topics(stage);
-  const auto heard = std::make_shared<std::atomic<std::size_t>>();
+  // Wakes the caller once a round: a wake for each message would cost more than the message.
+  const auto unheard = std::make_shared<std::atomic<std::ptrdiff_t>>();
   const auto subscription = std::make_shared<redgrid::Subscription>(
-      redgrid::RTopic<V>(stage.client, object_name(0)).subscribe([heard](const V&) {
-        ++*heard;
-        heard->notify_one();
+      redgrid::RTopic<V>(stage.client, object_name(0)).subscribe([unheard](const V&) {
+        if (--*unheard == 0) unheard->notify_one();
       }));
-  const Call hear{.make = [heard, subscription](const auto&, View, std::span<Item> items) {
-    for (std::size_t count = 0; (count = *heard) < items.size();) heard->wait(count);
-    require(heard->exchange(0) == items.size());
+  const Call hear{.make = [unheard, subscription](const auto&, View, std::span<Item> items) {
+    for (auto left = *unheard += std::ssize(items); left > 0; left = *unheard) unheard->wait(left);
+    require(*unheard == 0);
   }};
   return {.operations = {{"publish+hear",
                           {topics.call(METHOD(publish(item.as<V>())), yes), hear},
