@@ -56,6 +56,7 @@ class Taker {
       if (room_ && pop.value().is_integer()) {
         places_.clear();  // or it would hold up those behind it
         loop_.listen_on(*room_);
+        awaits_room_ = true;
         co_return Attempt::refused();
       }
       if (!pop.value().is_nil()) {
@@ -79,9 +80,10 @@ class Taker {
  private:
   // A pop that rides behind the blocking command saves a round trip. An ordinary one goes instead
   // while the server is away, so that a first attempt fails in the usual time; and at first if
-  // earlier calls are under way, which it must not overtake.
+  // earlier calls are under way, which it must not overtake. Nor does a move ride once it listens
+  // for room: the ride's sleep would use up the wake of a message.
   [[nodiscard]] bool may_ride() const {
-    if (places_.size() != 1 || in_doubt_ || loop_.expired()) return false;
+    if (places_.size() != 1 || in_doubt_ || awaits_room_ || loop_.expired()) return false;
     const Lane& shared = executor().master_of(flow_.target().slot).main();
     return shared.connected() && (popped_before_ || shared.idle());
   }
@@ -146,6 +148,7 @@ class Taker {
   WaitLoop loop_;
   Taken taken_;
   std::optional<Channel> room_;
+  bool awaits_room_ = false;
   bool popped_before_ = false;
   bool overtaken_ = false;
   std::shared_ptr<Receipt> in_doubt_;
