@@ -16,7 +16,8 @@ Verdict check_resources(const History& history) {
 
   Verdict verdict;
   for (const auto& [name, readings] : series) {
-    if (readings.size() < 2) continue;
+    // With fewer, what is made on first use cannot be told from a leak.
+    if (readings.size() < 9) continue;
     ++verdict.cases;
     const std::size_t third = (readings.size() + 1) / 3;
     const Event early = std::ranges::max(std::span(readings).first(third), {}, &Event::value);
