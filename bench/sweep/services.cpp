@@ -67,7 +67,7 @@ Subject executor(const Stage& stage) {
   const redgrid::NamedTask<string(string)> echo("echo");
   redgrid::TaskRegistry tasks;
   tasks.add(echo, [](string text) { return text; });
-  const Objects<redgrid::RExecutorService<>> executors(stage);
+  const Objects<redgrid::RExecutorService> executors(stage);
   const auto workers =
       std::make_shared<redgrid::Workers>(redgrid::RExecutorService(stage.client, object_name(0))
                                              .register_workers(tasks, {.concurrency = 8}));

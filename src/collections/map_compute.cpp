@@ -7,9 +7,9 @@
 #include <redgrid/collections/map_core.hpp>
 #include <redgrid/locks/lock.hpp>
 
-#include "codec/highway_hash.hpp"
 #include "collections/map_change.lua.hpp"
 #include "coordination/hold.hpp"
+#include "locks/entry_lock.hpp"
 
 namespace redgrid::detail::map {
 namespace {
@@ -37,9 +37,7 @@ PendingCall swap_call(const Scope& scope, const std::string& key, const Bytes& s
 Task<Reply> run_compute(Flow& flow, std::string key, std::shared_ptr<Remapping> remap,
                         const EntryCalls& calls) {
   const Scope& scope = flow.scope();
-  // Java treats this as an object's name, so it gets the key prefix once more.
-  Scope entry_lock = object_scope(flow.engine(), lock::kind,
-                                  scope.target->suffixed(hash128_base64(key) + ":lock"));
+  Scope entry_lock = lock::of_entry(*scope.target, key);
   entry_lock.timeout = scope.timeout;
   Grant turn;
   for (;;) {

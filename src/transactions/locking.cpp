@@ -5,9 +5,9 @@
 
 #include <redgrid/locks/lock.hpp>
 
-#include "codec/highway_hash.hpp"
 #include "coordination/wait_loop.hpp"
 #include "core/text.hpp"
+#include "locks/entry_lock.hpp"
 #include "locks/lock_names.hpp"
 #include "locks/lock_parts.hpp"
 #include "transactions/transaction_take.lua.hpp"
@@ -47,13 +47,11 @@ void add_entries(StepBuilder& call, std::span<Entry* const> run) {
   for (const Entry* entry : run) call.arg(entry->key);
 }
 
-// Java treats these as objects' names, so they get the key prefix once more.
 Scope lock_of(const Entry& entry) {
   const Target& object = *entry.member->scope.target;
-  return object_scope(*object.engine, lock::kind,
-                      entry.member->store->single
-                          ? object.key + ":transaction_lock"
-                          : object.suffixed(hash128_base64(entry.key) + ":lock"));
+  return entry.member->store->single
+             ? object_scope(*object.engine, lock::kind, object.key + ":transaction_lock")
+             : lock::of_entry(object, entry.key);
 }
 
 /// Has the watchdog renew a lock, which the transaction itself frees.

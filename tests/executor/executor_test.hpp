@@ -61,7 +61,7 @@ class ExecutorTest : public ObjectTest {
   std::atomic<int> stopped = 0;
   std::atomic<bool> open = false;
   Collector<Error> errors;
-  const RScheduledExecutorService<> executor{attentive(), "jobs", {.max_attempts = 3}};
+  const RScheduledExecutorService executor{attentive(), "jobs", {.max_attempts = 3}};
 };
 
 }  // namespace redgrid::test

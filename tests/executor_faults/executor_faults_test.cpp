@@ -63,7 +63,7 @@ class ExecutorFaults : public ::testing::Test {
   testing::RedisServer server;
   testing::Proxy proxy{server.port()};
   CapturedLog log;
-  const RScheduledExecutorService<> executor{connect(server.url()), "jobs"};
+  const RScheduledExecutorService executor{connect(server.url()), "jobs"};
 };
 
 TEST_F(ExecutorFaults, E1_ADeadWorkersTaskRunsElsewhereThoughItsSubmitterIsGone) {

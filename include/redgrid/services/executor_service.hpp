@@ -24,10 +24,10 @@ namespace redgrid {
 ///
 /// A dead worker's task runs again elsewhere. One that throws is retried with back-off, and in the
 /// end becomes a dead letter and gives `Errc::remote_error`.
-template <class View = view::Blocking>
-class RExecutorService
-    : public detail::Viewable<RExecutorService<View>, detail::Handle<View, ExecutorOptions>> {
-  using Base = detail::Viewable<RExecutorService, detail::Handle<View, ExecutorOptions>>;
+template <class View>
+class BasicExecutorService
+    : public detail::Viewable<BasicExecutorService<View>, detail::Handle<View, ExecutorOptions>> {
+  using Base = detail::Viewable<BasicExecutorService, detail::Handle<View, ExecutorOptions>>;
 
  protected:
   template <class R>
@@ -35,8 +35,9 @@ class RExecutorService
 
  public:
   using Base::Base;
-  RExecutorService(const Client& client, std::string_view name, ExecutorOptions options = {})
-      : RExecutorService(detail::Binding(client, detail::tasks::kind, name), options, Resolve()) {}
+  BasicExecutorService(const Client& client, std::string_view name, ExecutorOptions options = {})
+      : BasicExecutorService(detail::Binding(client, detail::tasks::kind, name), options,
+                             Resolve()) {}
 
   /// Stores a task, and gives its id and future result.
   template <Submittable Task>
@@ -174,7 +175,8 @@ class RExecutorService
   struct Resolve {};
   static constexpr Delay at_once{Duration()};
 
-  RExecutorService(const detail::Binding& binding, const ExecutorOptions& options, Resolve /*tag*/)
+  BasicExecutorService(const detail::Binding& binding, const ExecutorOptions& options,
+                       Resolve /*tag*/)
       : Base(binding, detail::tasks::resolve(binding.scope, options)) {}
 
   [[nodiscard]] Codec codec() const { return *this->settings().codec; }
@@ -200,5 +202,7 @@ class RExecutorService
     return this->deliver(this->call(command).arg(id), detail::decode::flag);
   }
 };
+
+using RExecutorService = BasicExecutorService<view::Blocking>;
 
 }  // namespace redgrid

@@ -19,17 +19,17 @@ namespace redgrid {
 ///
 /// Every node may register the same periodic task: that changes nothing and returns false. Another
 /// task or rule replaces it, after any run that is under way.
-template <class View = view::Blocking>
-class RScheduledExecutorService
-    : public detail::Viewable<RScheduledExecutorService<View>, RExecutorService<View>> {
-  using Base = detail::Viewable<RScheduledExecutorService, RExecutorService<View>>;
+template <class View>
+class BasicScheduledExecutorService
+    : public detail::Viewable<BasicScheduledExecutorService<View>, BasicExecutorService<View>> {
+  using Base = detail::Viewable<BasicScheduledExecutorService, BasicExecutorService<View>>;
   template <class R>
   using Return = typename View::template Return<R>;
 
  public:
   using Base::Base;
-  RScheduledExecutorService(const Client& client, std::string_view name,
-                            ExecutorOptions options = {})
+  BasicScheduledExecutorService(const Client& client, std::string_view name,
+                                ExecutorOptions options = {})
       : Base(client, name, options) {}
 
   /// Runs a task once, after `delay`.
@@ -87,5 +87,7 @@ class RScheduledExecutorService
                          detail::decode::itself);
   }
 };
+
+using RScheduledExecutorService = BasicScheduledExecutorService<view::Blocking>;
 
 }  // namespace redgrid
