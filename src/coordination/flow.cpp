@@ -6,7 +6,7 @@
 
 namespace redgrid::detail {
 
-void Flow::start() { drive(Ref<Flow>(this)); }
+void Flow::start() { drive(Ref<Flow>(this)).resume(); }
 
 void Flow::run() {
   blocking_ = true;

@@ -75,11 +75,15 @@ class [[nodiscard]] Task {
   Handle handle_;
 };
 
-/// A coroutine that begins at once and frees itself.
-struct Detached {
+/// A coroutine that frees itself. It begins only when its handle is resumed, because with GCC 16
+/// the call that makes a coroutine still uses the frame, and would race with the thread that ends
+/// it.
+struct Detached : std::coroutine_handle<> {
   struct promise_type {
-    Detached get_return_object() noexcept { return {}; }
-    std::suspend_never initial_suspend() noexcept { return {}; }
+    Detached get_return_object() noexcept {
+      return {std::coroutine_handle<promise_type>::from_promise(*this)};
+    }
+    std::suspend_always initial_suspend() noexcept { return {}; }
     std::suspend_never final_suspend() noexcept { return {}; }
     void return_void() noexcept {}
     void unhandled_exception() noexcept { std::terminate(); }

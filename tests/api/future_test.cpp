@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <coroutine>
 #include <functional>
 #include <future>
 #include <memory>
@@ -10,6 +9,7 @@
 
 #include "support/collector.hpp"
 #include "support/failures.hpp"
+#include "support/job.hpp"
 
 namespace redgrid::test {
 namespace {
@@ -20,17 +20,6 @@ struct Futures : ObjectTest {
 
   /// A call that the server refuses.
   [[nodiscard]] Future<Reply> failing() const { return client.async().command("NO-SUCH-COMMAND"); }
-};
-
-/// The plainest coroutine: it starts at once, and sets a standard future.
-struct Job : std::future<int> {
-  struct promise_type : std::promise<int> {
-    Job get_return_object() { return {get_future()}; }
-    static std::suspend_never initial_suspend() { return {}; }
-    static std::suspend_never final_suspend() noexcept { return {}; }
-    void return_value(int value) { set_value(value); }
-    void unhandled_exception() { set_exception(std::current_exception()); }
-  };
 };
 
 TEST_F(Futures, IsUnderWayWithoutBeingAsked) {
@@ -148,7 +137,7 @@ TEST_F(Futures, ATaskThatItsExecutorDropsLosesNoElement) {
 }
 
 TEST_F(Futures, AnyCoroutineAwaitsIt) {
-  const auto sum_of_two = [](RBlockingQueue<int, view::Async> jobs) -> Job {
+  const auto sum_of_two = [](RBlockingQueue<int, view::Async> jobs) -> Job<int> {
     const int first = co_await jobs.take();
     co_await jobs.add(10);
     Future<int> ended = jobs.take();
@@ -156,21 +145,21 @@ TEST_F(Futures, AnyCoroutineAwaitsIt) {
     const int second = co_await ended;
     co_return first + second;
   };
-  Job job = sum_of_two(async);
+  std::future<int> job = sum_of_two(async).start();
   EXPECT_EQ(job.wait_for(0s), std::future_status::timeout);
   queue.add(1);
   EXPECT_EQ(job.get(), 11);
 }
 
 TEST_F(Futures, AwaitingThrowsTheError) {
-  const auto await = [](Future<Reply> future) -> Job {
+  const auto await = [](Future<Reply> future) -> Job<int> {
     co_await future;
     co_return 0;
   };
   Batch batch(client);
-  EXPECT_FAILS(Errc::server_error, await(failing()).get());
-  EXPECT_FAILS(Errc::invalid_argument, await({}).get());
-  EXPECT_FAILS(Errc::would_deadlock, await(client.in(batch).command("PING")).get());
+  EXPECT_FAILS(Errc::server_error, await(failing()).start().get());
+  EXPECT_FAILS(Errc::invalid_argument, await({}).start().get());
+  EXPECT_FAILS(Errc::would_deadlock, await(client.in(batch).command("PING")).start().get());
 }
 
 TEST_F(Futures, ThenMayBeAttachedBeforeABatchIsExecuted) {

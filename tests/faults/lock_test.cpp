@@ -1,13 +1,13 @@
 // Taking, passing and freeing a lock when requests or replies go astray.
 
 #include <atomic>
-#include <coroutine>
 #include <stop_token>
 #include <thread>
 
 #include <redgrid/locks/lock.hpp>
 
 #include "faults/fault_test.hpp"
+#include "support/job.hpp"
 
 namespace redgrid::test {
 namespace {
@@ -222,30 +222,14 @@ TEST_F(LockSteps, L2_HandOverToACancelledWaiterGoesOnToTheNext) {
   EXPECT_TRUE(vanishes("lock"));
 }
 
-/// A coroutine that begins at once and frees itself.
-struct Spawned {
-  struct promise_type {
-    Spawned get_return_object() { return {}; }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() { std::terminate(); }
-  };
-};
-
-Spawned lock_into(RLock lock, std::promise<LockGuard> result) {
+Job<LockGuard> locking(RLock lock) {
   auto acquired = lock.async().acquire();
   LockGuard guard = co_await acquired;
-  result.set_value(std::move(guard));
+  co_return std::move(guard);
 }
 
 TEST_F(LockSteps, L7_CoroutinesOfOneThreadExcludeEachOtherAndUnlockAnywhere) {
-  const auto spawn = [&] {
-    std::promise<LockGuard> result;
-    auto guard = result.get_future();
-    lock_into(lock, std::move(result));
-    return guard;
-  };
+  const auto spawn = [&] { return locking(lock).start(); };
   LockGuard first = spawn().get();
   auto second = spawn();
   EXPECT_FALSE(lock.try_lock_for(50ms));

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <coroutine>
 #include <exception>
 #include <numeric>
 #include <string>
@@ -14,6 +13,7 @@
 
 #include "objects/fixture.hpp"
 #include "support/collector.hpp"
+#include "support/job.hpp"
 
 namespace redgrid::test {
 namespace {
@@ -34,28 +34,19 @@ struct Streams : Fixture {
   RBlockingQueue<int> queue{client, "jobs"};
 };
 
-struct Detached {
-  struct promise_type {
-    static Detached get_return_object() { return {}; }
-    static std::suspend_never initial_suspend() { return {}; }
-    static std::suspend_never final_suspend() noexcept { return {}; }
-    static void return_void() {}
-    static void unhandled_exception() { std::terminate(); }
-  };
-};
-
-Detached read(Stream<int> stream, int count, Collector<int> items) {
+Job<int> read(Stream<int> stream, int count, Collector<int> items) {
   for (int i = 0; i < count; ++i) {
     const int item = co_await stream.next();
     items.add(item);
   }
+  co_return count;
 }
 
 TEST_F(Streams, ACoroutineReadsEitherKindInOrder) {
   const Collector<int> messages;
   const Collector<int> elements;
-  read(topic.async().stream().get(), 200, messages);
-  read(Stream(queue.async()), 200, elements);
+  read(topic.async().stream().get(), 200, messages).start();
+  read(Stream(queue.async()), 200, elements).start();
   Numbers sent(200);
   std::iota(sent.begin(), sent.end(), 0);
   for (const int number : sent) topic.async().publish(number);

@@ -8,6 +8,7 @@
 #include <string>
 #include <thread>
 
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,6 +30,14 @@ extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   if (result == 0 && clock == CLOCK_REALTIME) time->tv_sec += skew;
   if (result == 0 && clock == CLOCK_BOOTTIME) time->tv_sec += suspension;
   return result;
+}
+
+// The kernel's clock is not skewed, and some standard libraries time their waits by the wall clock.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                      const timespec* time) {
+  const timespec real{time->tv_sec - skew, time->tv_nsec};
+  return pthread_cond_clockwait(condition, mutex, CLOCK_REALTIME, &real);
 }
 
 int main(int /*count*/, char** arguments) {
