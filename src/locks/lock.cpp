@@ -3,6 +3,7 @@
 #include <redgrid/locks/fenced_lock.hpp>
 #include <redgrid/locks/lock.hpp>
 
+#include "coordination/requested_hold.hpp"
 #include "coordination/wait_loop.hpp"
 #include "locks/force_unlock.lua.hpp"
 #include "locks/local_line.hpp"
@@ -24,28 +25,19 @@ constexpr Command force{.script = &lua::force_unlock, .takes_publish_verb = true
 LocalLines& lines_of(const Scope& scope) { return engine_of(scope).service<LocalLines>(); }
 
 /// One hold of a plain or a fenced lock, under an owner id that is never used again.
-class LockHold final : public Hold {
+class LockHold final : public RequestedHold {
  public:
   LockHold(const Scope& scope, std::optional<Lease> fixed)
-      : Hold(scope, fixed), owner_(engine_of(scope).unique_id()) {}
+      : RequestedHold(scope, fixed), owner_(engine_of(scope).unique_id()) {}
 
   /// Asks once. Returns nothing if the lock is now held, and else the rest of its holder's lease.
   Task<std::optional<Duration>> take(Flow& flow) {
     const Instant asked = Clock::now();
     const PendingCall pending = taking();
-    std::int64_t answer = 0;
-    try {
-      const Reply& reply = co_await flow.send(pending);
-      answer = note_token(reply);
-    } catch (const Error& error) {
-      if (error.errc() == Errc::outcome_unknown || pending.call().resent()) clean_up();
-      throw;
-    }
-    copy_at_large_ = pending.call().resent();
-    if (answer == 0 && begin(asked)) co_return std::nullopt;
-
-    if (answer == 0 || copy_at_large_) clean_up();
-    if (answer == 0) throw scope().error(Errc::timeout, "the grant took longer than its lease");
+    co_await request(flow, pending);
+    const std::int64_t answer = note_token(pending.value());
+    conclude(answer == 0, asked);
+    if (answer == 0) co_return std::nullopt;
     co_return answer < 0 ? Duration::forever() : Milliseconds(answer + 1);
   }
 
@@ -56,20 +48,18 @@ class LockHold final : public Hold {
  private:
   Task<bool> give_back(Flow& flow) override {
     LocalLines& lines = lines_of(scope());
-    const auto successor = lines.begin_release(*this, !copy_at_large_);
+    const auto successor = lines.begin_release(*this, !copy_at_large());
     const auto next = successor
                           ? std::make_shared<LockHold>(successor->flow->scope(), successor->lease)
                           : nullptr;
     const Instant asked = Clock::now();
-    const PendingCall pending = next ? passing_to(*next) : freeing(copy_at_large_);
-    pending.call().chore = true;
+    const PendingCall pending = next ? passing_to(*next) : freeing(copy_at_large());
 
     std::int64_t answer = -1;
     try {
-      const Reply& reply = co_await flow.send_to_the_end(pending);
-      answer = next ? next->note_token(reply) : reply.integer();
+      co_await let_go(flow, pending);
+      answer = next ? next->note_token(pending.value()) : pending.value().integer();
     } catch (const Error&) {
-      clean_up();
       if (next) next->clean_up();
       lines.end_release(*this, successor.get(), {}, 0);
       throw;
@@ -86,12 +76,6 @@ class LockHold final : public Hold {
     lines.end_release(*this, successor.get(), std::move(grant), rivals_among(answer));
     // A resend finds the lock gone if the first copy freed it.
     co_return answer >= 0 || pending.call().resent();
-  }
-
-  void clean_up() noexcept override {
-    PendingCall pending = freeing(true);
-    pending.operation().hush();  // the lease runs out anyway
-    send_chore(std::move(pending), std::max<Nanoseconds>(lease(), scope().timeout));
   }
 
   void on_lost() noexcept override { lines_of(scope()).lost(*this); }
@@ -112,7 +96,7 @@ class LockHold final : public Hold {
     return call.arg(fenced() ? "take+" : "take").arg(owner_).arg(lease().count()).build();
   }
 
-  [[nodiscard]] PendingCall freeing(bool for_good) const {
+  [[nodiscard]] PendingCall freeing(bool for_good) const override {
     CallBuilder call(scope(), step);
     if (for_good) call.key(tombstone_of(*scope().target, owner_));
     return call.arg(for_good ? "bury" : "free")
@@ -139,8 +123,6 @@ class LockHold final : public Hold {
   }
 
   std::string owner_;
-  /// Whether a copy of the take was lost with its connection, and so may still arrive.
-  bool copy_at_large_ = false;
 };
 
 /// One caller's wait for the lock.

@@ -46,7 +46,7 @@ Task<Attempt> try_for_seat(Flow& flow, const Bid& bid, Grant& grant) {
 }  // namespace
 
 Seat::Seat(const Scope& scope, const ElectionOptions& options)
-    : Hold(scope, lease_of(scope, options)),
+    : RequestedHold(scope, lease_of(scope, options)),
       owner_(engine_of(scope).unique_id()),
       min_lease_(options.min_lease.milliseconds()) {
   if (options.auto_extend) renew_own_lease();
@@ -65,22 +65,12 @@ Task<std::optional<Duration>> Seat::take(Flow& flow, const Bid& bid) {
                                  .arg(static_cast<std::int64_t>(bid.options.max_leaders))
                                  .arg(bid.node_id)
                                  .build();
-  try {
-    co_await flow.send(taking);
-  } catch (const Error& error) {
-    if (error.errc() == Errc::outcome_unknown || taking.call().resent()) clean_up();
-    throw;
-  }
-  copy_at_large_ = taking.call().resent();
+  co_await request(flow, taking);
   const std::int64_t answer = taking.value().integer();
-  if (answer <= 0) {
-    if (copy_at_large_) clean_up();
-    co_return Milliseconds(-answer);
-  }
-  set_token(answer);
-  if (begin(asked)) co_return std::nullopt;
-  clean_up();
-  throw scope().error(Errc::timeout, "the election took longer than its lease");
+  if (answer > 0) set_token(answer);
+  conclude(answer > 0, asked);
+  if (answer > 0) co_return std::nullopt;
+  co_return Milliseconds(-answer);
 }
 
 PendingCall Seat::renewal(Milliseconds length) const {
@@ -88,25 +78,13 @@ PendingCall Seat::renewal(Milliseconds length) const {
 }
 
 Task<bool> Seat::give_back(Flow& flow) {
-  const PendingCall freeing = vacating(copy_at_large_);
-  freeing.call().chore = true;
-  try {
-    co_await flow.send_to_the_end(freeing);
-  } catch (const Error&) {
-    clean_up();
-    throw;
-  }
+  const PendingCall vacating = freeing(copy_at_large());
+  co_await let_go(flow, vacating);
   // A resend finds the seat gone if the first copy freed it.
-  co_return freeing.value().integer() == 1 || freeing.call().resent();
+  co_return vacating.value().integer() == 1 || vacating.call().resent();
 }
 
-void Seat::clean_up() noexcept {
-  PendingCall burial = vacating(true);
-  burial.operation().hush();  // the lease runs out anyway
-  send_chore(std::move(burial), std::max<Nanoseconds>(lease(), scope().timeout));
-}
-
-PendingCall Seat::vacating(bool for_good) const {
+PendingCall Seat::freeing(bool for_good) const {
   CallBuilder call(scope(), step);
   if (for_good) call.key(lock::tombstone_of(*scope().target, owner_));
   call.arg(for_good ? "bury" : "free").arg(owner_).arg(occupied_ ? min_lease_.count() : 0);

@@ -7,12 +7,12 @@
 
 #include <redgrid/services/election_core.hpp>
 
-#include "coordination/hold.hpp"
+#include "coordination/requested_hold.hpp"
 
 namespace redgrid::detail::election {
 
 /// One leader's place in an election, under an owner id that is never used again.
-class Seat final : public Hold {
+class Seat final : public RequestedHold {
  public:
   Seat(const Scope& scope, const ElectionOptions& options);
 
@@ -25,14 +25,11 @@ class Seat final : public Hold {
 
  private:
   Task<bool> give_back(Flow& flow) override;
-  void clean_up() noexcept override;
-  [[nodiscard]] PendingCall vacating(bool for_good) const;
+  [[nodiscard]] PendingCall freeing(bool for_good) const override;
 
   std::string owner_;
   Milliseconds min_lease_;
   std::atomic<bool> occupied_{false};
-  /// Whether a copy of the take was lost with its connection, and so may still arrive.
-  bool copy_at_large_ = false;
 };
 
 /// Throws unless the options make sense.
