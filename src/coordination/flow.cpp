@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coordination/convoy.hpp"
 #include "executor/executor.hpp"
 
 namespace redgrid::detail {
@@ -94,7 +95,11 @@ bool Flow::Reception::await_ready() {
     call.blocks_caller = flow_.blocking_;
     call.deadline = std::min(now + call.scope().timeout, flow_.call_limit_) + call.allowance;
     auto& executor = flow_.engine().service<Executor>();
-    flow_.blocking_ ? executor.run(call, now, cancellable_) : executor.submit(call);
+    if (flow_.blocking_) {
+      executor.run(call, now, cancellable_);
+    } else if (!Convoy::admit(call)) {
+      executor.submit(call);
+    }
   }
   if (flow_.blocking_) call.wait();
   return call.done();

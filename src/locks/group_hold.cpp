@@ -6,18 +6,25 @@
 
 #include <redgrid/detail/cork.hpp>
 
+#include "coordination/convoy.hpp"
+#include "locks/lock_steps.lua.hpp"
+
 namespace redgrid::detail {
 namespace {
 
 using Votes = std::vector<Pending<bool>>;
 
+constexpr Command plain_steps{.script = &lua::lock_steps,
+                              .effect = Effect::idempotent,
+                              .own_keys = true,
+                              .takes_publish_verb = true};
+
 /// Runs the operations together until `needed` have said true or all have ended, and says which.
 /// Throws the error of one that might have made the difference.
 Task<bool> vote(Flow& flow, Votes votes, std::size_t needed) {
-  {
-    const Cork together;
+  start_together(flow, needed >= votes.size(), [&votes] {
     for (const auto& one : votes) one.start();
-  }
+  });
   const auto ended = std::make_shared<std::atomic<std::size_t>>(0);
   for (const auto& one : votes) {
     one.operation().hush();
@@ -46,6 +53,15 @@ Votes releases_of(std::vector<Grant> grants) {
 }
 
 }  // namespace
+
+void start_together(const Flow& flow, bool needs_all, Function<void()> start) {
+  Convoy convoy(plain_steps, needs_all && flow.undisturbed());
+  {
+    const Cork together;
+    start();
+  }
+  convoy.run();
+}
 
 std::size_t GroupHold::record(std::size_t member, Pending<Grant> attempt) noexcept {
   Grant grant;

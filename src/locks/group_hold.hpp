@@ -9,6 +9,8 @@
 #include <stop_token>
 #include <vector>
 
+#include <redgrid/detail/function.hpp>
+
 #include "coordination/hold.hpp"
 #include "locks/lock_group.hpp"
 
@@ -69,5 +71,9 @@ class GroupHold final : public Hold {
   std::vector<Grant> grants_;
   std::list<std::stop_callback<LossWatch>> watches_;
 };
+
+/// Has `start` set operations on members going, so that their first calls leave together. If the
+/// flow `needs_all` of them anyway, this may block until some are answered.
+void start_together(const Flow& flow, bool needs_all, Function<void()> start);
 
 }  // namespace redgrid::detail

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <redgrid/detail/cork.hpp>
 #include <redgrid/locks/multi_lock.hpp>
 
 #include "coordination/thread_holds.hpp"
@@ -76,7 +75,7 @@ class Gatherer {
  private:
   Task<> ask_at_once() {
     const Instant began = Clock::now();
-    start_tries();
+    start_together(flow_, group_.quorum == group_.members.size(), [this] { start_tries(); });
     for (Instant limit = never; Clock::now() < limit;) {
       const GroupHold::Tally tally = hold_->tally();
       if (tally.granted >= group_.quorum || tally.answered == group_.members.size()) break;
@@ -90,7 +89,6 @@ class Gatherer {
   }
 
   void start_tries() {
-    const Cork together;
     for (std::size_t member = 0; member < group_.members.size(); ++member) {
       Pending<Grant> attempt = ask(member, Duration());
       attempt.start();

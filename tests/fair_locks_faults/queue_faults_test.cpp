@@ -82,6 +82,20 @@ TEST_F(QueueFaults, L2_ALateCopyOfATakeIsRefused) {
   EXPECT_FALSE(lock.is_locked());
 }
 
+TEST_F(QueueFaults, L1_AMultiLockSurvivesALostReplyAndRefusesALateCopy) {
+  testing::Proxy proxy(server.port());
+  const Client far(proxy.url());
+  const RMultiLock both{RLock(far, "a"), RLock(far, "b")};
+  const testing::HeldRequest late = proxy.hold_request("\r\ntake\r\n");
+  LockGuard guard = both.acquire();
+  EXPECT_EQ(client.command("EXISTS", "a", "b").integer(), 2);
+  const testing::Fault release = proxy.drop_reply("\r\nbury\r\n");
+  EXPECT_TRUE(guard.unlock());
+  EXPECT_TRUE(release.triggered());
+  ASSERT_TRUE(late.deliver());
+  EXPECT_EQ(client.command("EXISTS", "a", "b").integer(), 0);
+}
+
 TEST_F(QueueFaults, L10_AStoppedHolderOfAMultiLockLosesAllOfIt) {
   Process holder({LOCK_USER, server.url(), "multi"}, {.piped = true});
   ASSERT_EQ(holder.read_line(soon), "granted");
