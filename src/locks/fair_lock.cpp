@@ -6,6 +6,7 @@
 
 #include <redgrid/locks/fair_lock.hpp>
 
+#include "coordination/requested_hold.hpp"
 #include "coordination/thread_holds.hpp"
 #include "coordination/wait_loop.hpp"
 #include "locks/fair_force.lua.hpp"
@@ -46,6 +47,8 @@ Milliseconds patience_of(const Config& config) {
 // again finds its channel still subscribed.
 // An array, because a static object may take a lock after thread-locals are destroyed.
 thread_local std::array<char, 64> spent_owner{};
+// Whether this thread's last first attempt was refused, as its next one then probably is.
+thread_local bool had_to_queue = false;
 
 std::string next_owner(Engine& engine) {
   if (!std::string_view(spent_owner.data()).starts_with(engine.id)) return engine.unique_id();
@@ -53,28 +56,29 @@ std::string next_owner(Engine& engine) {
 }
 
 /// A place in the queue and then the hold.
-class FairHold final : public Hold {
+class FairHold final : public RequestedHold {
  public:
   FairHold(const Scope& scope, std::optional<Lease> fixed)
-      : Hold(scope, fixed), owner_(next_owner(engine_of(scope))) {}
+      : RequestedHold(scope, fixed), owner_(next_owner(engine_of(scope))) {}
 
   /// Asks once, and if refused keeps a place for `patience`. Returns nothing if the lock is
   /// granted, and else the rest of its holder's lease.
-  Task<std::optional<Duration>> take(Flow& flow, Milliseconds patience) {
+  Task<std::optional<Duration>> take(Flow& flow, Milliseconds patience, bool behind_others) {
     const PendingCall pending =
         call(take_turn, true).arg(lease().count()).arg(patience.count()).build();
-    std::int64_t answer = 0;
-    try {
-      answer = (co_await flow.send(pending)).integer();
-    } catch (const Error& error) {
-      copy_at_large_ |= error.errc() == Errc::outcome_unknown || pending.call().resent();
-      throw;
+    // Looking out for a refusal on the direct line would keep the core from the next holder.
+    if (behind_others && flow.undisturbed()) {
+      pending.start();
+      pending.wait();
     }
-    copy_at_large_ |= pending.call().resent();
+    co_await request(flow, pending);
+    const std::int64_t answer = pending.value().integer();
     known_to_server_ = answer == 0 || patience > 0ms;
     if (answer == 0) co_return std::nullopt;
     co_return answer < 0 ? Duration::forever() : Milliseconds(answer + 1);
   }
+
+  using RequestedHold::conclude;
 
   [[nodiscard]] Channel channel() const {
     return {Channel::Type::automatic, channel_stem(scope()) + owner_};
@@ -86,29 +90,27 @@ class FairHold final : public Hold {
 
   /// Also gives up a place in the queue.
   void clean_up() noexcept override {
-    if (!known_to_server_ && !copy_at_large_) return;
-    PendingCall pending = call(quit, copy_at_large_).build();
-    pending.operation().hush();  // the lease or the pulse runs out anyway
-    send_chore(std::move(pending), std::max<Nanoseconds>(lease(), scope().timeout));
+    if (known_to_server_ || copy_at_large()) let_go_later(freeing(copy_at_large()));
   }
 
  private:
+  [[nodiscard]] PendingCall freeing(bool for_good) const override {
+    return call(quit, for_good).build();
+  }
+
+  // It keeps its place, and asks again under the same id.
+  void on_unmet() noexcept override {}
+
   Task<bool> give_back(Flow& flow) override {
-    const PendingCall pending = call(quit, copy_at_large_).build();
-    pending.call().chore = true;
-    try {
-      const Reply& freed = co_await flow.send_to_the_end(pending);
-      if (!copy_at_large_ && !pending.call().resent() && never_checked()) {
-        known_to_server_ = false;
-        spent_owner = {};
-        owner_.copy(spent_owner.data(), spent_owner.size() - 1);
-      }
-      // A resend finds the lock gone if the first copy freed it.
-      co_return freed.integer() == 1 || pending.call().resent();
-    } catch (const Error&) {
-      clean_up();
-      throw;
+    const PendingCall pending = freeing(copy_at_large());
+    co_await let_go(flow, pending);
+    if (!copy_at_large() && !pending.call().resent() && never_checked()) {
+      known_to_server_ = false;
+      spent_owner = {};
+      owner_.copy(spent_owner.data(), spent_owner.size() - 1);
     }
+    // A resend finds the lock gone if the first copy freed it.
+    co_return pending.value().integer() == 1 || pending.call().resent();
   }
 
   // Whether it is too young for the watchdog to have sent anything.
@@ -127,8 +129,6 @@ class FairHold final : public Hold {
   Instant born_ = Clock::now();
   /// Whether the last answer left the owner in the queue or holding the lock.
   bool known_to_server_ = false;
-  /// Whether a take went unanswered, and so may still arrive.
-  bool copy_at_large_ = false;
 };
 
 /// One caller's wait for the lock. Its attempts are also its pulse.
@@ -148,23 +148,24 @@ class Waiter {
   }
 
   Task<Attempt> operator()() {
-    if (!place_) {
+    const bool first = !place_;
+    bool listening = false;
+    if (first) {
       place_ = std::make_shared<FairHold>(flow_.scope(), lease_);
-      co_await listen_if_subscribed();
+      listening = co_await listen_if_subscribed();
     }
     const Milliseconds patience = loop_.expired() ? 0ms : patience_of(flow_.engine().config);
     const Instant asked = Clock::now();
-    const std::optional<Duration> rest = co_await place_->take(flow_, patience);
+    const bool behind_others = listening && had_to_queue;
+    const std::optional<Duration> rest = co_await place_->take(flow_, patience, behind_others);
+    if (first) had_to_queue = rest.has_value();
     if (rest) {
       if (patience > 0ms) loop_.listen_on(place_->channel());
       co_return Attempt::refused(std::min<Duration>(*rest, patience / 4));
     }
 
     const std::shared_ptr<FairHold> hold = std::move(place_);
-    if (!hold->begin(asked)) {
-      hold->clean_up();
-      throw flow_.scope().error(Errc::timeout, "the grant took longer than its lease");
-    }
+    hold->conclude(true, asked);
     grant_ = Grant(hold);
     co_await await_replication(flow_, grant_);
     co_return grant_ ? Attempt::done() : Attempt::refused(Duration());
@@ -172,12 +173,13 @@ class Waiter {
 
  private:
   // Listening from before the first attempt spares the second look that a new listener needs.
-  Task<> listen_if_subscribed() {
+  Task<bool> listen_if_subscribed() {
     Channel channel = place_->channel();
-    if (!flow_.engine().service<Subscriber>().subscribed(channel)) co_return;
+    if (!flow_.engine().service<Subscriber>().subscribed(channel)) co_return false;
     loop_.listen_on(std::move(channel));
     co_await flow_.sleep_until(Instant());  // takes the wake-up that joining has caused
     flow_.throw_if_interrupted();
+    co_return true;
   }
 
   Flow& flow_;

@@ -15,14 +15,19 @@ local function now()
   return time
 end
 
+-- Redis is slow to format a number.
+local function text(number)
+  return string.format('%d', number)
+end
+
 local function is_java(waiter)
   return waiter and call('hexists', pulses, waiter) == 0
 end
 
 local function remove(waiter, place)
-  call('lrem', queue, 1, waiter)
+  call('lrem', queue, '1', waiter)
   call('zrem', deadlines, waiter)
-  local ended_a_run = call('hdel', pulses, waiter) == 1 and is_java(call('lindex', queue, place))
+  local ended_a_run = call('hdel', pulses, waiter) == 1 and is_java(call('lindex', queue, text(place)))
     and (place == 0 or is_java(call('lindex', queue, place - 1)))
   if ended_a_run then
     for _, behind in ipairs(call('lrange', queue, place, -1)) do
@@ -43,14 +48,14 @@ end
 -- Drops the dead from the front, though never the caller. Returns the first waiter that is left,
 -- and whether any was dropped.
 local function first_alive(caller)
-  local first, dropped = call('lindex', queue, 0), 0
+  local first, dropped = call('lindex', queue, '0'), 0
   while first and first ~= caller and dropped < 1000 do
     local limit = call('hget', pulses, first) or call('zscore', deadlines, first)
     if limit and tonumber(limit) > now() then
       break
     end
     remove(first, 0)
-    first, dropped = call('lindex', queue, 0), dropped + 1
+    first, dropped = call('lindex', queue, '0'), dropped + 1
   end
   return first, dropped > 0
 end
@@ -59,7 +64,7 @@ end
 local function stay(waiter, patience, busy)
   local deadline = now() + busy + allowance
   if not call('zscore', deadlines, waiter) then
-    local last = call('lindex', queue, -1)
+    local last = call('lindex', queue, '-1')
     if last then
       local before = tonumber(call('zscore', deadlines, last) or 0)
       deadline = math.max(deadline, before + (is_java(last) and allowance or 0))
@@ -68,8 +73,8 @@ local function stay(waiter, patience, busy)
     end
     call('rpush', queue, waiter)
   end
-  call('zadd', deadlines, 'gt', deadline, waiter)
-  call('hset', pulses, waiter, now() + patience)
+  call('zadd', deadlines, 'gt', text(deadline), waiter)
+  call('hset', pulses, waiter, text(now() + patience))
 end
 
 local function summon(waiter)
