@@ -74,12 +74,12 @@ class PermitHold final : public Share {
     }
   }
 
-  [[nodiscard]] PendingCall step(std::string_view name) const {
+  [[nodiscard]] PendingCall step(std::string_view name, Milliseconds length = {}) const {
     return CallBuilder(scope(), steps)
         .arg(name)
         .arg(stem())
         .arg(permits_)
-        .arg(lease().count())
+        .arg(length.count())
         .build();
   }
 
@@ -112,6 +112,8 @@ class PermitHold final : public Share {
     return step(for_good ? "bury" : "free");
   }
 
+  [[nodiscard]] std::int64_t extent() const noexcept override { return permits_; }
+
   Task<bool> give_back(Flow& flow) override {
     if (stays_taken_) co_return true;
     co_return co_await Share::give_back(flow);
@@ -130,9 +132,9 @@ class Lessee final : public Applicant {
       : Applicant(flow, deadline, channel_of, permits), permits_(permits), lease_(lease) {}
 
  private:
-  Task<Admission> ask(bool /*leads*/) override {
+  [[nodiscard]] Application draft() const override {
     const auto hold = std::make_shared<PermitHold>(flow().scope(), permits_, lease_);
-    return apply(hold, hold->step("take"));
+    return {hold, hold->step("take", hold->lease())};
   }
 
   std::int64_t permits_;

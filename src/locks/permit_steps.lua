@@ -8,6 +8,8 @@
 --# include locks/permit_member.lua
 --# include locks/tombstones.lua
 local granted, refused = false, false
+-- By lease, as text: Redis is slow to format a number.
+local ends = {}
 
 local function take(stem, permits, lease)
   if redis.call('zscore', leases, member(stem, 1)) then
@@ -16,8 +18,9 @@ local function take(stem, permits, lease)
     refused = true
     return false
   end
+  ends[lease] = ends[lease] or string.format('%d', now + lease)
   for number = 1, permits do
-    redis.call('zadd', leases, now + lease, member(stem, number))
+    redis.call('zadd', leases, ends[lease], member(stem, number))
   end
   free, granted = free - permits, true
   return true
@@ -42,16 +45,17 @@ for a = 3, #ARGV, 4 do
   if step == 'bury' then
     bury(stem)
   end
-  answers[#answers + 1] = { done and 1 or 0 }
+  answers[#answers + 1] = { done and 1 or 0, 0, 0 }
 end
-close(ARGV[1], ARGV[2])
+local told = close(ARGV[1], ARGV[2])
 
 local life = granted and redis.call('pttl', KEYS[1]) or -1
 if life >= 0 then
   redis.call('pexpire', leases, string.format('%d', life))
 end
 local next_end = refused and redis.call('zrange', leases, 0, 0, 'withscores')[2]
+local pause = next_end and math.min(next_end - now, 2 ^ 31) or -1
 for _, answer in ipairs(answers) do
-  answer[2], answer[3] = free, next_end and math.min(next_end - now, 2 ^ 31) or -1
+  answer[2], answer[3], answer[4] = free, pause, told
 end
 return answers

@@ -74,6 +74,11 @@ class SideHold final : public Share {
     return step(scope(), for_good ? "bury" : "free", owner_);
   }
 
+  // A reader cannot tell whether it is the last.
+  [[nodiscard]] std::int64_t extent() const noexcept override {
+    return writes(scope()) ? Entrant::everything : 0;
+  }
+
   std::string owner_;
 };
 
@@ -84,9 +89,9 @@ class Reader final : public Applicant {
       : Applicant(flow, deadline, channel_of, 1), lease_(lease), writer_(writer) {}
 
  private:
-  Task<Admission> ask(bool /*leads*/) override {
+  [[nodiscard]] Application draft() const override {
     const auto hold = std::make_shared<SideHold>(flow().scope(), lease_);
-    return apply(hold, step(hold->scope(), "read", hold->owner(), hold->lease(), writer_));
+    return {hold, step(hold->scope(), "read", hold->owner(), hold->lease(), writer_)};
   }
 
   std::optional<Lease> lease_;
@@ -105,13 +110,15 @@ class Writer final : public Applicant {
   }
 
  private:
+  [[nodiscard]] Application draft() const override {
+    const auto hold = std::make_shared<SideHold>(flow().scope(), lease_);
+    return {hold, step(hold->scope(), "write", hold->owner(), hold->lease(), claimant_)};
+  }
+
   // Only the first in line makes a claim, which would otherwise shut out the readers before it.
   Task<Admission> ask(bool leads) override {
     if (leads && claimant_.empty()) claimant_ = flow().engine().unique_id();
-    const auto hold = std::make_shared<SideHold>(flow().scope(), lease_);
-    Task<Admission> asking =
-        apply(hold, step(hold->scope(), "write", hold->owner(), hold->lease(), claimant_));
-    Admission admission = co_await asking;
+    Admission admission = co_await Applicant::ask(leads);
     if (admission.granted) claimant_.clear();
     admission.pause = std::min<Duration>(admission.pause, claim_lifetime / 3);
     co_return admission;

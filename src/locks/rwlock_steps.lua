@@ -11,7 +11,7 @@
 --# include locks/tombstones.lua
 local lock, claim, everything = KEYS[1], KEYS[2], 2 ^ 32
 local mode = redis.call('hget', lock, 'mode') or redis.call('exists', lock) == 1 and 'foreign'
-local unsettled = false
+local unsettled, told = false, nil
 
 local function hold_key(reader, entry)
   return ARGV[3] .. reader .. ':rwlock_timeout:' .. entry
@@ -60,7 +60,7 @@ local function settle()
   end
   mode = longest > 0 and 'read'
   if message then
-    redis.pcall(ARGV[1], ARGV[2], message)
+    told = tonumber(redis.pcall(ARGV[1], ARGV[2], message)) or 0
   end
 end
 
@@ -138,6 +138,6 @@ if unsettled then
 end
 local room = not mode and everything or mode == 'read' and everything - 1 or 0
 for _, answer in ipairs(answers) do
-  answer[2] = answer[2] or room
+  answer[2], answer[4] = answer[2] or room, told
 end
 return answers

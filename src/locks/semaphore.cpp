@@ -49,9 +49,14 @@ class Taker final : public Entrant {
   }
 
  private:
+  Call* prepare() override {
+    next_ = CallBuilder(flow().scope(), take_or_release).arg("take").arg(permits_).build();
+    return &next_.call();
+  }
+
   Task<Admission> ask(bool /*leads*/) override {
-    PendingCall pending =
-        CallBuilder(flow().scope(), take_or_release).arg("take").arg(permits_).build();
+    if (!next_) prepare();
+    PendingCall pending = std::move(next_);
     const Reply& answer = co_await flow().send(pending);
     if (answer.is_nil()) co_return Admission();
     const Admission admission{answer[0].integer() == permits_, answer[1].integer()};
@@ -60,6 +65,7 @@ class Taker final : public Entrant {
   }
 
   std::int64_t permits_;
+  PendingCall next_;
   PendingCall taken_;
 };
 
@@ -72,6 +78,7 @@ Task<bool> release_and_offer(Flow& flow, std::int64_t permits) {
   const PendingCall pending =
       CallBuilder(flow.scope(), take_or_release).arg("add").arg(permits).build();
   pending.call().chore = true;
+  co_await hand_over(flow, pending.call(), permits);
   try {
     co_await flow.send_to_the_end(pending);
   } catch (const Error& error) {
@@ -81,7 +88,7 @@ Task<bool> release_and_offer(Flow& flow, std::int64_t permits) {
     throw Error(Errc::outcome_unknown,
                 std::string(error.what()) + "; the release may or may not have been applied");
   }
-  offer_room(flow.target(), pending.value()[1].integer());
+  offer_room(flow.target(), pending.value()[1].integer(), told_in(pending.value(), 2));
   co_return true;
 }
 

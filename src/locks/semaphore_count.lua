@@ -14,9 +14,9 @@ local function shift_count(change)
   end
 end
 
--- Java wakes as many waiters as the message says.
+-- Java wakes as many waiters as the message says. Returns how many clients were told, if it told.
 local function announce(publish, channel, count)
   if count > 0 then
-    redis.pcall(publish, channel, string.format('%d', count))
+    return tonumber(redis.pcall(publish, channel, string.format('%d', count))) or 0
   end
 end

@@ -1,6 +1,5 @@
 #include "locks/share.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace redgrid::detail {
@@ -14,42 +13,21 @@ Admission admission_in(const Reply& answer) {
 
 }  // namespace
 
-Task<Admission> Share::take(Flow& flow, const PendingCall& request) {
-  const Instant asked = Clock::now();
-  try {
-    co_await flow.send(request);
-  } catch (const Error& error) {
-    if (error.errc() == Errc::outcome_unknown || request.call().resent()) clean_up();
-    throw;
-  }
-  const Admission admission = admission_in(request.value());
-  copy_at_large_ = request.call().resent();
-  if (admission.granted && begin(asked)) co_return admission;
-
-  if (admission.granted || copy_at_large_) clean_up();
-  if (!admission.granted) co_return admission;
-  throw scope().error(Errc::timeout, "the grant took longer than its lease");
+Task<Admission> Share::take(Flow& flow, const PendingCall& call, Instant asked) {
+  co_await request(flow, call);
+  const Admission admission = admission_in(call.value());
+  conclude(admission.granted, asked);
+  co_return admission;
 }
 
 Task<bool> Share::give_back(Flow& flow) {
-  const PendingCall release = freeing(copy_at_large_);
-  release.call().chore = true;
-  try {
-    co_await flow.send_to_the_end(release);
-  } catch (const Error&) {
-    clean_up();
-    throw;
-  }
+  const PendingCall release = freeing(copy_at_large());
+  co_await hand_over(flow, release.call(), extent());
+  co_await let_go(flow, release);
   const Admission outcome = admission_in(release.value());
-  offer_room(flow.target(), outcome.room);
+  offer_room(flow.target(), outcome.room, told_in(release.value(), 3));
   // A resend finds the share gone if the first copy freed it.
   co_return outcome.granted || release.call().resent();
-}
-
-void Share::clean_up() noexcept {
-  PendingCall release = freeing(true);
-  release.operation().hush();  // the lease runs out anyway
-  send_chore(std::move(release), std::max<Nanoseconds>(lease(), scope().timeout));
 }
 
 Task<Grant> Applicant::win() {
@@ -57,9 +35,17 @@ Task<Grant> Applicant::win() {
   co_return std::move(grant_);
 }
 
-Task<Admission> Applicant::apply(std::shared_ptr<Share> share, PendingCall request) {
-  const Admission admission = co_await share->take(flow(), request);
-  if (admission.granted) grant_ = Grant(std::move(share));
+Call* Applicant::prepare() {
+  next_ = draft();
+  return &next_.request.call();
+}
+
+Task<Admission> Applicant::ask(bool leads) {
+  // What a leader asks for may differ.
+  if (leads || !next_.share) prepare();
+  Application own = std::move(next_);
+  const Admission admission = co_await own.share->take(flow(), own.request, asked());
+  if (admission.granted) grant_ = Grant(std::move(own.share));
   co_return admission;
 }
 

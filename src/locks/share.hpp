@@ -1,35 +1,31 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
-#include "coordination/hold.hpp"
+#include "coordination/requested_hold.hpp"
 #include "locks/turnstile.hpp"
 
 namespace redgrid::detail {
 
 /// A leased share of an object, under an id that is never used again.
 ///
-/// Its calls may be repeated, and answer with a list: 1 or 0, the room that is left, and after a
-/// refusal the milliseconds until that may change by itself, or -1.
-class Share : public Hold {
+/// Its calls may be repeated, and answer with a list: 1 or 0; the room that is left; after a
+/// refusal the milliseconds until that may change by itself, or -1; and if room was announced, to
+/// how many clients.
+class Share : public RequestedHold {
  public:
-  using Hold::Hold;
+  using RequestedHold::RequestedHold;
 
-  /// Sends the request for this share, and begins the hold if it is granted.
-  Task<Admission> take(Flow& flow, const PendingCall& request);
+  /// Hears out the request for this share, and begins the hold if it is granted.
+  Task<Admission> take(Flow& flow, const PendingCall& call, Instant asked);
 
  protected:
-  /// Frees the share; `for_good` also has a late copy of the request refused.
-  [[nodiscard]] virtual PendingCall freeing(bool for_good) const = 0;
+  /// The room that freeing it can be expected to make.
+  [[nodiscard]] virtual std::int64_t extent() const noexcept = 0;
 
   Task<bool> give_back(Flow& flow) override;
-
- private:
-  void clean_up() noexcept final;
-
-  /// Whether a copy of the request was lost with its connection, and so may still arrive.
-  bool copy_at_large_ = false;
 };
 
 /// A wait for a `Share`.
@@ -41,12 +37,20 @@ class Applicant : public Entrant {
   Task<Grant> win();
 
  protected:
-  /// What `ask` does with a fresh share and the request for it.
-  Task<Admission> apply(std::shared_ptr<Share> share, PendingCall request);
+  /// A fresh share and the request for it.
+  struct Application {
+    std::shared_ptr<Share> share;
+    PendingCall request;
+  };
+
+  [[nodiscard]] virtual Application draft() const = 0;
+  Task<Admission> ask(bool leads) override;
 
  private:
+  Call* prepare() final;
   Task<bool> secure() final;
 
+  Application next_;
   Grant grant_;
 };
 

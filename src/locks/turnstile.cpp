@@ -1,37 +1,78 @@
 #include "locks/turnstile.hpp"
 
+#include <exception>
 #include <mutex>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "executor/executor.hpp"
+
 namespace redgrid::detail {
+namespace {
+
+// How long a client may hand shares over among its own entrants, out of other clients' sight.
+constexpr auto longest_run = 8ms;
+// How long a line that moves by itself has to stand still before its first entrant listens.
+constexpr auto standstill = 2ms;
+// How far past the wait's deadline a request that is under way is heard out.
+constexpr auto overtime = 500ms;
+
+/// Wakes an entrant in whichever way it sleeps, and may outlive it.
+struct Bell {
+  Ref<Flow> flow;
+  std::optional<Sleeper> dozer;
+
+  void operator()() const {
+    flow->wake();
+    if (dozer) dozer->wake();
+  }
+};
+
+void ready_to_send(Call& call, Instant now) {
+  call.master_only = true;
+  call.deadline = now + call.scope().timeout;
+}
+
+}  // namespace
 
 /// One client's lines of entrants. What it knows of the room is only a hint: at worst an entrant
 /// asks in vain, or is called a round trip later, by the first one's answer.
+///
+/// A hand-over frees nothing that another client could take. So a run of them is short, and begins
+/// only after a release has been announced and no other client was listening.
 class Turnstiles final : public Service {
   using State = Entrant::State;
 
  public:
-  enum class Turn { sleep, ask, lead };
+  enum class Turn { sleep, ask, lead, collect };
 
-  explicit Turnstiles(Engine& /*engine*/) {}
+  explicit Turnstiles(Engine& engine) : engine_(engine) {}
 
   /// Puts the entrant in line if it is not yet. On its `last_chance` it may ask out of turn.
   Turn turn(Entrant& entrant, bool last_chance) {
     Change change(mutex_);
+    entrant.summoned_.store(false, std::memory_order_relaxed);
+    if (entrant.state_ == State::carried) {
+      return last_chance || entrant.prepared_->done() ? Turn::collect : Turn::sleep;
+    }
     Line& line = lines_[entrant.flow_.target().key];
     if (entrant.state_ == State::outside) {
-      const bool unhindered = line.called == line.entrants.size();
+      const bool unhindered = line.asking == line.entrants.size();
       entrant.place_ = line.entrants.insert(line.entrants.end(), &entrant);
       entrant.state_ = State::parked;
       unhindered ? line.call(entrant) : line.call_those_that_fit(change);
     }
     const bool first = line.entrants.front() == &entrant;
-    if (first || last_chance) line.call(entrant);
+    if (first || last_chance) line.call(entrant, State::probing);
     if (entrant.state_ == State::parked) return Turn::sleep;
     return first && !last_chance ? Turn::lead : Turn::ask;
+  }
+
+  void stand_by(Entrant& entrant, Call& request) {
+    const std::scoped_lock lock(mutex_);
+    entrant.prepared_ = &request;
   }
 
   /// Takes note of an answer, and says how a refused entrant is to sleep.
@@ -50,57 +91,131 @@ class Turnstiles final : public Service {
     return first ? Attempt::refused(admission.pause) : Attempt::queued();
   }
 
-  void leave(Entrant& entrant) {
+  /// Takes the entrant out of line, unless a release has sent its request: that is then returned,
+  /// and has to be answered first.
+  Call* leave(Entrant& entrant) {
     Change change(mutex_);
-    if (entrant.state_ == State::outside) return;
+    if (entrant.state_ == State::carried) return entrant.prepared_;
+    if (entrant.state_ == State::outside) return nullptr;
     const auto entry = lines_.find(entrant.flow_.target().key);
     entry->second.park(entrant);
     remove(entry, entrant, change);
+    return nullptr;
   }
 
-  void offer(const std::string& key, std::int64_t room) {
+  /// Returns the release and the requests that are to follow it, or nothing if there are none.
+  std::vector<Ref<Call>> board(Call& release, std::int64_t room) {
+    std::vector<Ref<Call>> run;
+    const std::scoped_lock lock(mutex_);
+    const auto entry = lines_.find(release.target().key);
+    if (entry == lines_.end()) return run;
+    Line& line = entry->second;
+    const Instant now = Clock::now();
+    if (line.run_ends.value_or(now) <= now) return run;
+
+    for (Entrant* entrant : line.entrants) {
+      const bool fits = entrant->share_ <= room;
+      if (entrant->state_ == State::parked && fits && entrant->prepared_ != nullptr) {
+        if (run.empty()) run.emplace_back(&release);
+        run.emplace_back(entrant->prepared_);
+        line.carry(*entrant, now);
+        room -= entrant->share_;
+      } else if (run.empty() && line.is_next(*entrant)) {
+        break;
+      }
+      if (room == 0) break;
+    }
+    if (!run.empty() && line.run_ends == never) line.run_ends = now + longest_run;
+    return run;
+  }
+
+  void offer(const Target& target, std::int64_t room, std::optional<std::int64_t> told) {
     Change change(mutex_);
-    const auto entry = lines_.find(key);
+    const auto entry = lines_.find(target.key);
     if (entry == lines_.end()) return;
-    entry->second.room = room - entry->second.requested;
-    entry->second.call_those_that_fit(change);
+    Line& line = entry->second;
+    if (told) {
+      const bool alone = *told == 0 || (*told == 1 && engine_.service<Subscriber>().subscribed(
+                                                          line.entrants.front()->channel_(target)));
+      line.run_ends = alone ? std::optional(never) : std::nullopt;
+    }
+    if (room <= 0) return;
+    line.room = room - line.requested;
+    line.call_those_that_fit(change);
+  }
+
+  void stop() override {
+    Change change(mutex_);
+    for (const auto& [key, line] : lines_) {
+      for (Entrant* entrant : line.entrants) change.wake(*entrant);
+    }
   }
 
  private:
-  /// Holds the lock, and wakes flows after letting go of it.
+  /// Holds the lock, and wakes entrants after letting go of it.
   class Change {
    public:
     explicit Change(std::mutex& mutex) : lock_(mutex) {}
     ~Change() {
       lock_.unlock();
-      for (const Ref<Flow>& flow : flows_) flow->wake();
+      for (const Bell& ring : bells_) ring();
     }
-    void wake(const Entrant& entrant) { flows_.emplace_back(&entrant.flow_); }
+    void wake(Entrant& entrant) {
+      entrant.summoned_ = true;
+      bells_.push_back({&entrant.flow_, entrant.dozer_});
+    }
 
    private:
     std::unique_lock<std::mutex> lock_;
-    std::vector<Ref<Flow>> flows_;
+    std::vector<Bell> bells_;
   };
 
   struct Line {
     std::list<Entrant*> entrants;
-    /// How many are asking or about to, and for how much.
-    std::size_t called = 0;
+    /// How many are not parked.
+    std::size_t asking = 0;
+    /// What those ask for that no release carries.
     std::int64_t requested = 0;
     /// What should be left once they have it.
     std::int64_t room = 0;
+    /// Empty while other clients may be waiting, and `never` until the run has begun.
+    std::optional<Instant> run_ends;
+    /// Whether `watch` has an alarm set, and whether the line has moved since.
+    bool watched = false;
+    bool moved = false;
 
-    void call(Entrant& entrant) {
-      if (std::exchange(entrant.state_, State::called) == State::called) return;
-      ++called;
+    /// An entrant that is `probing` asks although no room is known.
+    void call(Entrant& entrant, State state = State::called) {
+      if (entrant.state_ != State::parked) return;
+      entrant.state_ = state;
+      ++asking;
       requested += entrant.share_;
       room -= entrant.share_;
     }
 
+    void carry(Entrant& entrant, Instant now) {
+      entrant.state_ = State::carried;
+      entrant.carried_ = now;
+      ++asking;
+      ready_to_send(*entrant.prepared_, now);
+      when_done(*entrant.prepared_, Bell{&entrant.flow_, entrant.dozer_});
+    }
+
     void park(Entrant& entrant) {
-      if (std::exchange(entrant.state_, State::parked) == State::parked) return;
-      --called;
-      requested -= entrant.share_;
+      entrant.prepared_ = nullptr;
+      const State state = std::exchange(entrant.state_, State::parked);
+      if (state != State::parked) --asking;
+      if (state == State::called || state == State::probing) requested -= entrant.share_;
+    }
+
+    [[nodiscard]] bool bars_the_way(const Entrant& entrant) const {
+      return entrant.share_ == Entrant::everything && &entrant == entrants.front();
+    }
+
+    /// Whether a hand-over to someone behind the entrant would take what is due to it.
+    [[nodiscard]] bool is_next(const Entrant& entrant) const {
+      return entrant.state_ == State::parked || entrant.state_ == State::probing ||
+             bars_the_way(entrant);
     }
 
     void call_those_that_fit(Change& change) {
@@ -110,8 +225,12 @@ class Turnstiles final : public Service {
           call(*entrant);
           change.wake(*entrant);
         }
-        if (entrant->share_ == Entrant::everything && entrant == entrants.front()) return;
+        if (bars_the_way(*entrant)) return;
       }
+    }
+
+    void have_first_listen(Change& change) const {
+      if (entrants.front()->state_ == State::parked) change.wake(*entrants.front());
     }
   };
   using Lines = std::unordered_map<std::string, Line>;
@@ -126,11 +245,25 @@ class Turnstiles final : public Service {
       return;
     }
     line.call_those_that_fit(change);
-    // The next one has to take over the listening.
-    const Entrant& first = *line.entrants.front();
-    if (was_first && first.state_ == State::parked) change.wake(first);
+    if (!was_first) return;
+    // The next one has to take over the listening, unless a release comes for it first.
+    if (!line.run_ends) return line.have_first_listen(change);
+    line.moved = std::exchange(line.watched, true);
+    if (!line.moved) watch(entry->first);
   }
 
+  void watch(const std::string& key) {
+    engine_.loop.set_alarm(Clock::now() + standstill, [this, key] {
+      Change change(mutex_);
+      const auto entry = lines_.find(key);
+      if (entry == lines_.end()) return;
+      Line& line = entry->second;
+      line.watched = std::exchange(line.moved, false);
+      line.watched ? watch(key) : line.have_first_listen(change);
+    });
+  }
+
+  Engine& engine_;
   std::mutex mutex_;
   Lines lines_;
 };
@@ -140,29 +273,92 @@ Entrant::Entrant(Flow& flow, Instant deadline, Channel (*channel)(const Target&)
     : flow_(flow),
       turnstiles_(flow.engine().service<Turnstiles>()),
       loop_(flow, deadline, channel),
-      share_(share) {}
+      channel_(channel),
+      share_(share) {
+  if (flow.undisturbed() && deadline >= never) dozer_ = Sleeper::current();
+}
 
-Entrant::~Entrant() { turnstiles_.leave(*this); }
+Task<bool> Entrant::enter() {
+  bool entered = false;
+  std::exception_ptr failure;
+  try {
+    entered = co_await loop_.run(*this);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  if (Call* request = turnstiles_.leave(*this)) {
+    // `ask` sees to a request in doubt, and a grant is undone with the entrant.
+    request->cancel();
+    co_await flow_.outwait(*request, never);
+    try {
+      co_await ask(false);
+    } catch (...) {  // the wait has failed already
+    }
+    turnstiles_.answered(*this, {.granted = true});
+  }
+  if (failure) std::rethrow_exception(failure);
+  co_return entered;
+}
 
 Task<Attempt> Entrant::operator()() {
-  const Turnstiles::Turn turn = turnstiles_.turn(*this, loop_.expired());
-  if (turn == Turnstiles::Turn::sleep) co_return Attempt::queued();
+  using Turn = Turnstiles::Turn;
+  Turn turn = turnstiles_.turn(*this, loop_.expired());
+  for (; turn == Turn::sleep; turn = turnstiles_.turn(*this, false)) {
+    stand_by();
+    if (!dozer_) co_return Attempt::queued();
+    doze();
+  }
+  if (turn == Turn::collect && !prepared_->done()) {
+    co_await flow_.outwait(*prepared_, loop_.deadline() + overtime);
+  }
 
   Admission admission;
   try {
-    admission = co_await ask(turn == Turnstiles::Turn::lead);
-  } catch (const Error&) {
+    admission = co_await ask(turn == Turn::lead);
+  } catch (...) {
     turnstiles_.answered(*this, admission);
     throw;
   }
   const Attempt outcome = turnstiles_.answered(*this, admission);
-  if (!admission.granted) co_return outcome;
+  if (!admission.granted) {
+    if (!loop_.expired()) stand_by();
+    co_return outcome;
+  }
   const bool secured = co_await secure();
   co_return secured ? outcome : Attempt::refused(Duration());
 }
 
-void offer_room(const Target& target, std::int64_t room) {
-  if (room > 0) target.engine->service<Turnstiles>().offer(target.key, room);
+void Entrant::stand_by() {
+  if (prepared_ != nullptr) return;
+  if (Call* request = prepare()) turnstiles_.stand_by(*this, *request);
+}
+
+void Entrant::doze() {
+  loop_.begin_waiting();
+  dozer_->sleep_until([this] {
+    return summoned_ || (prepared_ != nullptr && prepared_->done()) || flow_.interrupted();
+  });
+  flow_.throw_if_interrupted();
+}
+
+Task<> hand_over(Flow& flow, Call& release, std::int64_t room) {
+  if (room <= 0 || flow.interrupted()) co_return;
+  const std::vector<Ref<Call>> run = flow.engine().service<Turnstiles>().board(release, room);
+  if (run.empty()) co_return;
+
+  ready_to_send(release, Clock::now());
+  release.chore = true;
+  flow.engine().service<Executor>().submit(run);
+  if (flow.undisturbed()) {
+    release.wait();
+  } else {
+    when_done(release, Bell{&flow, std::nullopt});
+    co_await flow.outwait(release, never);
+  }
+}
+
+void offer_room(const Target& target, std::int64_t room, std::optional<std::int64_t> told) {
+  if (room > 0 || told) target.engine->service<Turnstiles>().offer(target, room, told);
 }
 
 }  // namespace redgrid::detail

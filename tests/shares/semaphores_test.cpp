@@ -1,4 +1,5 @@
 #include <atomic>
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -116,6 +117,51 @@ TEST_F(Semaphore, ThreadsOfTwoClientsNeverHoldTooMany) {
     }
   });
   EXPECT_EQ(ours.available_permits(), 4);
+}
+
+TEST_F(Semaphore, AClientThatKeepsHandingOverStarvesNoOther) {
+  ours.try_set_permits(1);
+  std::atomic<int> rounds = 0;
+  std::atomic<bool> served = false;
+  on_threads(17, [&](int thread) {
+    for (; thread > 0 && !served; ++rounds) {
+      ours.acquire();
+      ours.release();
+    }
+    for (int turn = 0; thread == 0 && turn < 5 && !HasFailure(); ++turn) {
+      const RSemaphore newcomer(patient(), "slots");
+      EXPECT_TRUE(eventually([&, before = rounds.load()] { return rounds > before + 50; }, 20s));
+      const bool taken = newcomer.try_acquire(10s);
+      EXPECT_TRUE(taken);
+      if (taken) newcomer.release();
+    }
+    served = true;
+  });
+  EXPECT_EQ(ours.available_permits(), 1);
+}
+
+TEST_F(Semaphore, WaitsThatRunOutAmongHandOversLeakNothing) {
+  ours.try_set_permits(2);
+  on_threads(12, [&](int thread) {
+    for (int round = 0; round < 60; ++round) {
+      if (ours.try_acquire(thread < 4 ? 20s : std::chrono::microseconds(20 * round)))
+        ours.release();
+    }
+  });
+  EXPECT_EQ(ours.available_permits(), 2);
+}
+
+TEST_F(Semaphore, ShutdownEndsEveryBlockedWait) {
+  Client own = patient();
+  const RSemaphore slots(own, "slots");
+  on_threads(4, [&](int thread) {
+    if (thread > 0) {
+      EXPECT_FAILS(Errc::shut_down, slots.acquire());
+      return;
+    }
+    EXPECT_FALSE(slots.try_acquire(50ms));
+    own.shutdown();
+  });
 }
 
 class Permits : public ShareTest {

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <deque>
 #include <string>
+#include <tuple>
+#include <utility>
 
 #include <redgrid/locks/permit_expirable_semaphore.hpp>
 #include <redgrid/locks/read_write_lock.hpp>
@@ -14,6 +18,9 @@ namespace {
 using testing::Process;
 
 constexpr auto ample = 20s;
+// The end of a release, and a request behind it in the same command.
+constexpr auto slot_handed_over = "add\r\n$1\r\n1\r\n$4\r\ntake\r\n";
+constexpr auto seat_handed_over = "$1\r\n0\r\n$4\r\ntake\r\n";
 
 /// A server of its own behind a proxy. Waiters never look again by themselves.
 class ShareFaults : public ::testing::Test {
@@ -48,6 +55,48 @@ class ShareFaults : public ::testing::Test {
   [[nodiscard]] bool gets_subscriber(const std::string& channel) const {
     return eventually([&] { return client.command("PUBSUB", "NUMSUB", channel)[1].integer() > 0; },
                       ample);
+  }
+
+  /// Passes one permit from waiter to waiter until the fault strikes. Gives the two that are left.
+  static auto pass_until(const testing::Fault& fault, auto acquire, auto release) {
+    std::deque<decltype(acquire())> waiters;
+    while (waiters.size() < 2) waiters.push_back(acquire());
+    const auto granted = [&] {
+      return std::ranges::find_if(waiters, [](const auto& one) { return one.ready(); });
+    };
+    for (int pass = 0; pass < 1000; ++pass) {
+      if (!eventually([&] { return granted() != waiters.end() || fault.triggered(); }, ample))
+        break;
+      if (fault.triggered()) break;
+      const auto place = granted();
+      auto holder = std::move(*place);
+      waiters.erase(place);
+      waiters.push_back(acquire());
+      release(std::move(holder));
+    }
+    EXPECT_TRUE(fault.triggered());
+    return waiters;
+  }
+
+  [[nodiscard]] auto pass_slot_until(const testing::Fault& fault) const {
+    slots.try_set_permits(1);
+    return pass_until(
+        fault, [this] { return slots.async().acquire(); },
+        [this](Future<void> holder) {
+          holder.get();
+          std::ignore = slots.async().release();
+        });
+  }
+
+  [[nodiscard]] auto pass_seat_until(const testing::Fault& fault) const {
+    seats.try_set_permits(1);
+    return pass_until(
+        fault, [this] { return seats.async().acquire(); }, [](Future<PermitGuard> /*holder*/) {});
+  }
+
+  static void cancel_all(auto waiters) {
+    for (auto& waiter : waiters) waiter.cancel();
+    for (auto& waiter : waiters) EXPECT_FAILS(Errc::cancelled, waiter.get());
   }
 
   testing::RedisServer server;
@@ -123,6 +172,38 @@ TEST_F(ShareFaults, L2_PermitsGrantedToACancelledWaitGoBack) {
   EXPECT_FAILS(Errc::cancelled, taking.get());
   reply.release();
   EXPECT_TRUE(slots.try_acquire(2, ample));
+}
+
+TEST_F(ShareFaults, L2_APermitHandedToACancelledWaitGoesBack) {
+  const auto reply = proxy.hold_reply(slot_handed_over);
+  cancel_all(pass_slot_until(reply));
+  reply.release();
+  EXPECT_TRUE(slots.try_acquire(ample));
+  EXPECT_EQ(slots.available_permits(), 0);
+}
+
+TEST_F(ShareFaults, L2_ALeasedPermitHandedToACancelledWaitGoesBack) {
+  const auto reply = proxy.hold_reply(seat_handed_over);
+  cancel_all(pass_seat_until(reply));
+  reply.release();
+  EXPECT_TRUE(seats.try_acquire(ample));  // sooner than the lease ends
+}
+
+TEST_F(ShareFaults, S2_AResentHandOverCountsOnce) {
+  auto waiters = pass_slot_until(proxy.drop_reply(slot_handed_over));
+  ASSERT_TRUE(eventually([&] { return waiters[0].ready() || waiters[1].ready(); }, ample));
+  EXPECT_EQ(slots.available_permits(), 0);
+  EXPECT_NE(waiters[0].ready(), waiters[1].ready());
+}
+
+TEST_F(ShareFaults, L1_ALateCopyOfAHandOverTakesNoPermit) {
+  const auto late = proxy.hold_request(seat_handed_over);
+  auto waiters = pass_seat_until(late);
+  ASSERT_TRUE(eventually([&] { return waiters[0].ready() || waiters[1].ready(); }, ample));
+  if (!waiters[0].ready()) std::swap(waiters[0], waiters[1]);
+  for (auto& waiter : waiters) EXPECT_TRUE(waiter.get().release());
+  ASSERT_TRUE(late.deliver());
+  EXPECT_EQ(seats.available_permits(), 1);
 }
 
 TEST_F(ShareFaults, L1_ALateCopyTakesNoPermit) {
