@@ -1,10 +1,10 @@
 #include "coordination/convoy.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <string_view>
 #include <utility>
 
+#include "connection/resp.hpp"
 #include "executor/executor.hpp"
 
 namespace redgrid::detail {
@@ -16,13 +16,8 @@ constexpr std::size_t most_calls = 100;
 thread_local Convoy* collecting = nullptr;
 
 void copy_words(const Call& from, Call::Part part, Call& to) {
-  // Each is `$LENGTH\r\nBYTES\r\n`.
   for (std::string_view rest = from.words(part).bytes; !rest.empty();) {
-    const std::size_t begin = rest.find('\n') + 1;
-    std::size_t length = 0;
-    std::from_chars(rest.data() + 1, rest.data() + begin, length);
-    to.add(part, rest.substr(begin, length));
-    rest.remove_prefix(begin + length + 2);
+    to.add(part, resp::take_bulk(rest));
   }
 }
 
