@@ -220,7 +220,7 @@ class Turnstiles final : public Service {
 
     void call_those_that_fit(Change& change) {
       for (Entrant* entrant : entrants) {
-        if (room <= 0 || called == entrants.size()) return;
+        if (room <= 0 || asking == entrants.size()) return;
         if (entrant->state_ == State::parked && entrant->share_ <= room) {
           call(*entrant);
           change.wake(*entrant);
