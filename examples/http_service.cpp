@@ -184,7 +184,8 @@ int main(int argc, char** argv) try {
   if (!port || argc > 3) throw std::invalid_argument("usage: http_service [PORT [ADDRESS]]");
   const auto address = asio::ip::make_address(argc > 2 ? argv[2] : "127.0.0.1");
 
-  const Game game(redgrid::Client(redgrid::Config::from_env()));
+  const redgrid::Client client(redgrid::Config::from_env());
+  const Game game(client);
   asio::io_context io;
   asio::signal_set signals(io, SIGINT, SIGTERM);
   signals.async_wait([&](auto...) { io.stop(); });
