@@ -36,7 +36,7 @@ TEST_F(MapErrors, NameTheObjectTheKeyAndTheLikelyCodec) {
 
 TEST_F(MapErrors, NameTheObjectOnceIfComputeCannotEncode) {
   const auto check = [](const auto& map, const std::string& subject) {
-    const std::string no_text = "\xff";
+    std::string no_text = "\xff";
     for (const std::string& message : {
              message_of([&] { return map.compute(no_text, [](auto old) { return old; }); }),
              message_of([&] { return map.compute("key", [&](const auto&) { return no_text; }); }),

@@ -56,6 +56,7 @@ Task<std::monostate> put_back(Flow& flow, std::deque<std::string> elements) {
     const bool in_doubt = current_error().errc() == Errc::outcome_unknown;
     if (in_doubt && !order.less) throw;
     std::vector<Reply> left;
+    left.reserve(elements.size());
     for (std::string& element : elements) left.emplace_back(std::move(element));
     Reply list(std::move(left));
     queue::restore_first(flow.scope(), list);
