@@ -42,7 +42,7 @@ Subject transaction(const Stage& stage) {
 }
 
 Subject leader(const Stage& stage) {
-  const redgrid::LeaderElector elector(stage.client);
+  redgrid::LeaderElector elector(stage.client);
   const Objects<redgrid::LeaderElector> electors(one_for_each_call(stage.shape),
                                                  [&](const string&) { return elector; });
   const auto lead =
