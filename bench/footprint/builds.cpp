@@ -40,9 +40,9 @@ Figures compile_user_file(const Setting& /*setting*/) {
 Figures build_library(const Setting& /*setting*/) {
   const fs::path folder = BENCH_RESULTS "/footprint";
   fs::remove_all(folder);
-  const double configuring =
-      seconds_of({"cmake", "-S", BENCH_PROJECT, "-B", folder, "--preset", "release",
-                  "-DCMAKE_CXX_COMPILER=" BENCH_COMPILER, "-DCMAKE_CXX_COMPILER_LAUNCHER="});
+  const char* const compiler = "-DCMAKE_CXX_COMPILER=" BENCH_COMPILER;
+  const double configuring = seconds_of({"cmake", "-S", BENCH_PROJECT, "-B", folder, "--preset",
+                                         "release", compiler, "-DCMAKE_CXX_COMPILER_LAUNCHER="});
   const double building = seconds_of({"cmake", "--build", folder, "-j2", "--target", "redgrid"});
   fs::remove_all(folder);
   return {{"Building the library on two cores", configuring + building, "s", 180}};

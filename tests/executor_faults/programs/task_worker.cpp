@@ -15,23 +15,23 @@
 #include <redgrid/services/executor_service.hpp>
 
 int main(int count, char** arguments) {
-  using namespace redgrid;
   const int journal = count > 3 ? open(arguments[3], O_WRONLY | O_CREAT | O_APPEND, 0600) : -1;
 
-  TaskRegistry tasks;
-  tasks.add(NamedTask<int(int)>("note"), [journal](int number) {
+  redgrid::TaskRegistry tasks;
+  tasks.add(redgrid::NamedTask<int(int)>("note"), [journal](int number) {
     const std::array<std::int64_t, 2> entry{
         number, std::chrono::steady_clock::now().time_since_epoch().count()};
     if (write(journal, entry.data(), sizeof entry) != sizeof entry) std::abort();
     return -number;
   });
-  tasks.add(NamedTask<void()>("hang"), [] {
+  tasks.add(redgrid::NamedTask<void()>("hang"), [] {
     std::cout << "hanging" << std::endl;
     std::this_thread::sleep_for(std::chrono::hours(1));
   });
 
-  const Lease lease{std::chrono::milliseconds(std::stoi(arguments[2]))};
-  const Workers workers = RExecutorService(Client(arguments[1]), "jobs", {.lease = lease})
-                              .register_workers(tasks, {.concurrency = 4, .prefetch = 200});
+  const redgrid::Lease lease{std::chrono::milliseconds(std::stoi(arguments[2]))};
+  const redgrid::Workers workers =
+      redgrid::RExecutorService(redgrid::Client(arguments[1]), "jobs", {.lease = lease})
+          .register_workers(tasks, {.concurrency = 4, .prefetch = 200});
   std::cin.get();
 }
