@@ -184,7 +184,8 @@ void Executor::on_contact(const Error* failure) {
   if (failure != nullptr) {
     first_contact_->set_exception(std::make_exception_ptr(Error(failure->errc(), failure->what())));
   } else {
-    first_contact_->set_value();
+    // Afterwards, when the lane that tells of it counts as connected.
+    engine_.loop.post([contact = std::move(*first_contact_)]() mutable { contact.set_value(); });
   }
   first_contact_.reset();
 }
