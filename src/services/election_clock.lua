@@ -1,2 +1,2 @@
-local time = redis.call('time')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
+--# include locks/server_time.lua
+local now = server_time()
