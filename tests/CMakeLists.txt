@@ -23,6 +23,14 @@ function(redgrid_test name)
   endforeach()
 endfunction()
 
+# Builds a program that the suite's tests start as a process.
+function(redgrid_test_program suite name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE redgrid::redgrid)
+  redgrid_warnings(${name})
+  add_dependencies(${suite}_test ${name})
+endfunction()
+
 set(every_deployment single sentinel cluster tls)
 set(java_deployments single cluster)
 

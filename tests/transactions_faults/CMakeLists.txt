@@ -1,8 +1,4 @@
-add_executable(transaction_worker programs/transaction_worker.cpp)
-target_link_libraries(transaction_worker PRIVATE redgrid::redgrid)
-redgrid_warnings(transaction_worker)
-
 redgrid_test(transactions_faults test_support)
-add_dependencies(transactions_faults_test transaction_worker)
+redgrid_test_program(transactions_faults transaction_worker programs/transaction_worker.cpp)
 target_compile_definitions(transactions_faults_test PRIVATE
   TRANSACTION_WORKER="$<TARGET_FILE:transaction_worker>")
