@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(redgrid VERSION 0.2.0 LANGUAGES CXX
+project(redgrid VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Redisson's distributed objects for C++20, on Redis and Valkey")
 
 option(REDGRID_SHARED "Build a shared library, which keeps its Asio apart from yours" ON)

@@ -21,6 +21,7 @@ class Client : public Commands<view::Blocking> {
   /// Connects, and throws if that fails, unless `config.lazy_connect` is set.
   explicit Client(Config config);
 
+  /// The settings that the client was made with.
   [[nodiscard]] const Config& config() const noexcept;
   /// The random UUID that begins this client's lock owner ids.
   [[nodiscard]] const std::string& id() const noexcept;

@@ -39,7 +39,9 @@ class Secret {
   Secret(std::string text) : text_(std::move(text)) {}
   Secret(const char* text) : text_(text) {}
 
+  /// The text itself.
   [[nodiscard]] const std::string& reveal() const noexcept { return text_; }
+  /// Whether there is no text.
   [[nodiscard]] bool empty() const noexcept { return text_.empty(); }
 
   friend bool operator==(const Secret&, const Secret&) = default;

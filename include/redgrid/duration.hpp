@@ -31,6 +31,7 @@ class Duration {
     return Exact(time.time_since_epoch()) - Exact(Clock::now().time_since_epoch());
   }
 
+  /// The length.
   [[nodiscard]] constexpr std::chrono::nanoseconds nanoseconds() const { return length_; }
   /// Rounded up, so that a short time never becomes none.
   [[nodiscard]] constexpr std::chrono::milliseconds milliseconds() const {

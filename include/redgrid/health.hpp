@@ -16,6 +16,7 @@ struct Health {
   /// A line for each master that did not answer, or for why none was asked.
   std::vector<std::string> problems;
 
+  /// Whether there is no problem.
   [[nodiscard]] bool ok() const noexcept { return problems.empty(); }
 };
 

@@ -23,6 +23,7 @@ class Reply {
   explicit Reply(std::vector<Reply> elements) : value_(std::move(elements)) {}
   explicit Reply(Failure failure) : value_(std::move(failure)) {}
 
+  /// Which kind of reply this is.
   [[nodiscard]] bool is_nil() const noexcept { return is<std::monostate>(); }
   [[nodiscard]] bool is_integer() const noexcept { return is<std::int64_t>(); }
   [[nodiscard]] bool is_text() const noexcept { return is<std::string>(); }

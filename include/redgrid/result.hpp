@@ -36,6 +36,19 @@ class [[nodiscard]] Result {
   }
   T value() && { return static_cast<T>(std::move(stored(*this))); }
 
+  /// The value, or `fallback` if the operation failed.
+  [[nodiscard]] T value_or(Stored fallback) const&
+    requires(!std::is_void_v<T>)
+  {
+    return has_value() ? std::get<0>(state_) : std::move(fallback);
+  }
+  [[nodiscard]] T value_or(Stored fallback) &&
+    requires(!std::is_void_v<T>)
+  {
+    return std::move(has_value() ? std::get<0>(state_) : fallback);
+  }
+
+  /// As `value()`.
   decltype(auto) operator*() & { return value(); }
   decltype(auto) operator*() const& { return value(); }
   T operator*() && { return std::move(*this).value(); }

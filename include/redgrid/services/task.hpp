@@ -34,6 +34,7 @@ class NamedTask<R(Args...)> {
  public:
   explicit NamedTask(std::string name) : name_(std::move(name)) {}
 
+  /// The name under which workers know the function.
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
   /// Binds arguments, for `submit` and the like.
