@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "coordination/object_meters.hpp"
 #include "core/text.hpp"
-#include "metrics/object_meters.hpp"
 
 namespace redgrid::detail {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "coordination/object_meters.hpp"
 #include "executor/executor.hpp"
-#include "metrics/object_meters.hpp"
 
 namespace redgrid::detail {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "connection/resp.hpp"
 #include "executor/argument_limit.hpp"
+#include "executor/command_meters.hpp"
 #include "executor/executor.hpp"
 #include "executor/server_error.hpp"
-#include "metrics/command_meters.hpp"
 
 namespace redgrid::detail {
 namespace {

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "core/look_out.hpp"
-#include "metrics/command_meters.hpp"
+#include "executor/command_meters.hpp"
 
 namespace redgrid::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "metrics/server_meters.hpp"
+#include "executor/server_meters.hpp"
 
 namespace redgrid::detail {
 

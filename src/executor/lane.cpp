@@ -9,7 +9,7 @@
 #include <redgrid/detail/cork.hpp>
 
 #include "core/text.hpp"
-#include "metrics/command_meters.hpp"
+#include "executor/command_meters.hpp"
 
 namespace redgrid::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "executor/argument_limit.hpp"
-#include "metrics/server_meters.hpp"
+#include "executor/server_meters.hpp"
 
 namespace redgrid::detail {
 

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "connection/resp.hpp"
+#include "executor/command_meters.hpp"
 #include "executor/exchange.hpp"
 #include "executor/packed_texts.hpp"
-#include "metrics/command_meters.hpp"
 
 namespace redgrid::detail {
 namespace {

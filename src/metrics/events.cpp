@@ -9,8 +9,8 @@
 #include <redgrid/events.hpp>
 
 #include "coordination/callback_gate.hpp"
-#include "metrics/command_meters.hpp"
-#include "metrics/server_meters.hpp"
+#include "executor/command_meters.hpp"
+#include "executor/server_meters.hpp"
 
 namespace redgrid {
 namespace detail {

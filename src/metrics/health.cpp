@@ -7,7 +7,7 @@
 #include <redgrid/health.hpp>
 
 #include "coordination/flow.hpp"
-#include "metrics/server_meters.hpp"
+#include "executor/server_meters.hpp"
 
 namespace redgrid {
 namespace detail {

@@ -6,10 +6,10 @@
 #include <redgrid/metrics.hpp>
 
 #include "collections/local_cache/cache.hpp"
+#include "coordination/object_meters.hpp"
 #include "coordination/watchdog.hpp"
-#include "metrics/command_meters.hpp"
-#include "metrics/object_meters.hpp"
-#include "metrics/server_meters.hpp"
+#include "executor/command_meters.hpp"
+#include "executor/server_meters.hpp"
 
 namespace redgrid {
 namespace detail {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "coordination/object_meters.hpp"
 #include "coordination/wait_loop.hpp"
 #include "locks/lock_names.hpp"
-#include "metrics/object_meters.hpp"
 #include "services/election_steps.lua.hpp"
 #include "services/strategic_round.hpp"
 

@@ -12,8 +12,8 @@
 #include "collections/local_cache/cache.hpp"
 #include "collections/local_cache/local_fetch.lua.hpp"
 #include "coordination/flow.hpp"
+#include "coordination/object_meters.hpp"
 #include "executor/call_words.hpp"
-#include "metrics/object_meters.hpp"
 
 namespace redgrid::detail::local_cache {
 namespace {

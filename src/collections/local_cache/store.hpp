@@ -20,8 +20,8 @@
 #include <redgrid/collections/local_cache_core.hpp>
 
 #include "collections/local_cache/message.hpp"
+#include "core/counter.hpp"
 #include "core/time.hpp"
-#include "metrics/counter.hpp"
 
 namespace redgrid::detail::local_cache {
 

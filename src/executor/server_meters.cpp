@@ -1,4 +1,4 @@
-#include "metrics/server_meters.hpp"
+#include "executor/server_meters.hpp"
 
 #include <algorithm>
 #include <set>

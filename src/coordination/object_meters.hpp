@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/counter.hpp"
 #include "core/engine.hpp"
-#include "metrics/counter.hpp"
 
 namespace redgrid {
 struct Metrics;

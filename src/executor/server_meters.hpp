@@ -9,8 +9,8 @@
 
 #include <redgrid/events.hpp>
 
+#include "core/audience.hpp"
 #include "executor/node.hpp"
-#include "metrics/audience.hpp"
 #include "topology/topology.hpp"
 
 namespace redgrid {

@@ -1,4 +1,4 @@
-#include "metrics/command_meters.hpp"
+#include "executor/command_meters.hpp"
 
 #include <algorithm>
 #include <chrono>

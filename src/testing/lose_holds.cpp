@@ -1,3 +1,6 @@
+// Unlike the fixtures of `redgrid::testing`, this needs a client's insides, so it is in the
+// library.
+
 #include <memory>
 #include <thread>
 #include <vector>

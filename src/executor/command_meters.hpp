@@ -7,9 +7,9 @@
 
 #include <redgrid/events.hpp>
 
+#include "core/audience.hpp"
+#include "core/counter.hpp"
 #include "executor/request.hpp"
-#include "metrics/audience.hpp"
-#include "metrics/counter.hpp"
 
 namespace redgrid {
 struct CommandMetrics;

@@ -1,4 +1,4 @@
-#include "metrics/object_meters.hpp"
+#include "coordination/object_meters.hpp"
 
 #include <string>
 
