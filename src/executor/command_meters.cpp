@@ -8,6 +8,7 @@
 
 #include <redgrid/metrics.hpp>
 
+#include "connection/resp.hpp"
 #include "core/text.hpp"
 
 namespace redgrid::detail {
@@ -20,10 +21,9 @@ std::string command_of(const Call& call) {
   if (call.block != 0) return "MULTI";
   if (command.script != nullptr) return "EVAL";
   if (!command.name.empty()) return std::string(command.name);
-  // It is all arguments, and the first is encoded as `$size\r\nname\r\n`.
+  // A raw command is all arguments, and has at least its name.
   std::string_view words = call.words(Call::Part::own).bytes;
-  words.remove_prefix(words.find('\n') + 1);
-  return upper_case(words.substr(0, std::min(words.find('\r'), longest_name)));
+  return upper_case(resp::take_bulk(words).substr(0, longest_name));
 }
 
 CommandEvent event_of(const Call& call) {
