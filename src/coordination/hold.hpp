@@ -6,7 +6,7 @@
 #include <optional>
 #include <stop_token>
 
-#include <redgrid/locks/guard.hpp>
+#include <redgrid/coordination/grant.hpp>
 
 #include "coordination/flow.hpp"
 

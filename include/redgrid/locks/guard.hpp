@@ -5,39 +5,11 @@
 #include <stop_token>
 #include <utility>
 
+#include <redgrid/coordination/grant.hpp>
 #include <redgrid/detail/pending.hpp>
 #include <redgrid/future.hpp>
 
 namespace redgrid {
-namespace detail {
-
-class Hold;
-
-/// The duty to release a hold. Destroying it queues the release.
-class Grant {
- public:
-  Grant() = default;
-  explicit Grant(std::shared_ptr<Hold> hold) noexcept : hold_(std::move(hold)) {}
-  Grant(Grant&&) noexcept = default;
-  Grant& operator=(Grant&& other) noexcept {
-    const Grant replaced(std::exchange(hold_, std::move(other.hold_)));
-    return *this;
-  }
-  ~Grant();
-
-  explicit operator bool() const noexcept { return hold_ != nullptr; }
-  [[nodiscard]] const std::shared_ptr<Hold>& hold() const noexcept { return hold_; }
-  /// Passes the duty to the caller.
-  [[nodiscard]] std::shared_ptr<Hold> detach() noexcept { return std::move(hold_); }
-
- private:
-  std::shared_ptr<Hold> hold_;
-};
-
-/// Releases a hold and waits for the answer. Logs instead of throwing.
-bool release_now(Hold& hold) noexcept;
-
-}  // namespace detail
 
 /// Holds a lock. It may move between threads, and keeps its client running.
 /// Its destructor queues the release without waiting for it.
