@@ -1,32 +1,17 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <string_view>
 
+#include "core/file.hpp"
+
 namespace redgrid::detail {
 
-/// The most that is read of one file of settings or certificates.
-inline constexpr std::size_t max_file_size = std::size_t{1} << 20U;
-/// The most that aliases or placeholders may make of it.
+/// The most that aliases or placeholders may make of one file.
 inline constexpr std::size_t max_expanded_size = 8 * max_file_size;
-
-/// What is at `path`, after following links.
-std::filesystem::file_type type_of_file(const std::string& path);
-
-/// A file's bytes. Throws `Errc::invalid_config`, with `context` before the file's name.
-std::string read_file(const std::string& path, std::string_view context = {});
 
 /// A UTF-8 file's text, without a byte order mark and with `\n` ending each line.
 std::string read_text(const std::string& path, std::string_view context = {});
-
-/// Throws `Errc::invalid_config`, naming the file unless `path` may hold a secret.
-[[noreturn]] void refuse_file(std::string_view context, const std::string& path,
-                              std::string_view cause);
-
-/// Throws if a file is a key store in Java's own format, with the command that converts it.
-void refuse_java_key_store(std::string_view bytes, const std::string& path,
-                           std::string_view context);
 
 }  // namespace redgrid::detail

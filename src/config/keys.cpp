@@ -6,8 +6,8 @@
 
 #include <redgrid/error.hpp>
 
-#include "config/file.hpp"
 #include "config/validate.hpp"
+#include "core/file.hpp"
 
 namespace redgrid::detail {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <redgrid/error.hpp>
 
-#include "config/file.hpp"
+#include "core/file.hpp"
 #include "core/text.hpp"
 
 namespace redgrid::detail {

@@ -39,7 +39,7 @@ endfunction()
 
 set(codec "codec/(base64|errors|json_[a-z]+|kryo|number_text|scalar)")
 set(config "config/(config|environment|file|from_file|keys|setting|url|validate)"
-           "config/(redisson|spring|syntax)/[a-z]+" codec/errors core/time)
+           "config/(redisson|spring|syntax)/[a-z]+" codec/errors core/file core/time)
 
 fuzz_target(cache_event collections/blob)
 fuzz_target(cache_message local_cache/message "codec/(base64|errors|highway_hash)")

@@ -19,7 +19,7 @@ std::map<std::string, std::string>& files() {
 
 }  // namespace
 
-// These two take the place of config/disk.cpp.
+// These two take the place of core/disk.cpp.
 
 std::filesystem::file_type detail::type_of_file(const std::string& path) {
   using enum std::filesystem::file_type;

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "config/file.hpp"
+#include "core/file.hpp"
 
 namespace redgrid::detail {
 namespace {

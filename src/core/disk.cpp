@@ -6,7 +6,7 @@
 #include <memory>
 #include <system_error>
 
-#include "config/file.hpp"
+#include "core/file.hpp"
 
 namespace redgrid::detail {
 namespace {
