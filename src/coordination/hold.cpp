@@ -66,6 +66,11 @@ bool Hold::lose() noexcept {
   return true;
 }
 
+void Hold::warn_of_loss(std::string_view text) {
+  if (warned_.exchange(true)) return;
+  engine_of(scope_).log(LogLevel::warning, scope_.target->describe().append(": ").append(text));
+}
+
 Pending<bool> Hold::release() {
   const bool was_held = held() && !ended_.exchange(true);
   if (was_held) {
@@ -88,8 +93,7 @@ Task<bool> Hold::run_release(Flow& flow, std::shared_ptr<Hold> hold, bool was_he
   } else {
     hold->clean_up();
   }
-  flow.engine().log(LogLevel::warning,
-                    flow.target().describe() + ": the hold had been lost before it was released");
+  hold->warn_of_loss("the hold had been lost before it was released");
   co_return false;
 }
 

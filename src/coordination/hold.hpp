@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <stop_token>
+#include <string_view>
 
 #include <redgrid/coordination/grant.hpp>
 
@@ -82,6 +83,8 @@ class Hold : public std::enable_shared_from_this<Hold> {
 
   /// Notes a confirmed lease; false if the hold has lapsed meanwhile.
   bool confirm(Instant asked, Milliseconds lease) noexcept;
+  /// Logs the loss, unless that has been done.
+  void warn_of_loss(std::string_view text);
   static Task<bool> run_release(Flow& flow, std::shared_ptr<Hold> hold, bool was_held);
   static Task<bool> run_extend(Flow& flow, std::shared_ptr<Hold> hold, std::optional<Lease> fixed);
 
@@ -98,6 +101,7 @@ class Hold : public std::enable_shared_from_this<Hold> {
   std::stop_source loss_;
   mutable std::atomic<Instant> good_until_{};
   std::atomic<bool> ended_{false};
+  std::atomic<bool> warned_{false};
 
   // The watchdog's, under its lock.
   using Schedule = std::multimap<Instant, std::shared_ptr<Hold>>;

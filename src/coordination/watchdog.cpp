@@ -89,8 +89,7 @@ void Watchdog::run() {
     lock.unlock();
     for (const auto& hold : lapsed) {
       if (hold->renewed() && !hold->ended_) {
-        engine_.log(LogLevel::warning, hold->scope().target->describe() +
-                                           ": lost, because its lease could not be renewed");
+        hold->warn_of_loss("lost, because its lease could not be renewed");
       }
       hold->lose();
     }
@@ -146,10 +145,7 @@ void Watchdog::on_checked(const std::shared_ptr<Hold>& hold, const Call& call, I
                           Milliseconds lease) {
   const bool answered = !call.error();
   if (answered && (!call.reply.is_integer() || call.reply.integer() == 0)) {
-    if (!hold->ended_) {
-      engine_.log(LogLevel::warning, call.target().describe() +
-                                         ": lost, because it was deleted, evicted or taken over");
-    }
+    if (!hold->ended_) hold->warn_of_loss("lost, because it was deleted, evicted or taken over");
     hold->lose();
     return;
   }

@@ -181,6 +181,20 @@ TEST_F(Lock, TheWatchdogRenewsOnlyWhatHasNoFixedLease) {
   EXPECT_FALSE(rival.is_locked());
 }
 
+TEST_F(Lock, ALossIsLoggedOnce) {
+  config.lock_watchdog_timeout = 1500ms;
+  const Client other = connect();
+  LockGuard guard = RLock(other, "watched").acquire();
+  client.command("DEL", key("watched"));
+  ASSERT_TRUE(log.gets("lost, because"));
+  EXPECT_FALSE(guard.unlock());
+
+  // A client's log keeps its order, so a second warning would come before this one.
+  EXPECT_FALSE(RLock(other, "never locked").unlock());
+  ASSERT_TRUE(log.gets("never locked"));
+  EXPECT_FALSE(mentions(log.text(), "had been lost")) << log.text();
+}
+
 TEST_F(Lock, AThreadThatEndsLosesItsHold) {
   std::stop_token token;
   in_parallel(1, [&](int) {
