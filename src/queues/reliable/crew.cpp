@@ -1,6 +1,5 @@
 #include "queues/reliable/crew.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -10,7 +9,6 @@ namespace {
 constexpr auto quick_run = 100us;
 constexpr std::size_t small_payload = 4096;
 constexpr std::size_t most_ahead = 256;
-constexpr auto longest_wait = 10ms;
 
 bool is_extra(const Delivery& delivery) {
   return delivery.delivery_limit > 0 && delivery.deliveries > delivery.delivery_limit;
@@ -27,30 +25,28 @@ Crew::Crew(Scope queue, const ConsumerOptions& options, Function<void(Delivery&)
       options_(options),
       threads_("redgrid-work", options.concurrency),
       errors_(queue_, {}, std::move(on_error)),
-      handle_(std::make_shared<Function<void(Delivery&)>>(std::move(handle))) {}
+      handle_(std::make_shared<Function<void(Delivery&)>>(std::move(handle))),
+      intake_(options.concurrency, options.prefetch.value_or(0),
+              options.prefetch.value_or(most_ahead)) {}
 
 Demand Crew::demand(Flow& flow) {
   if (!options_.prefetch) give_back_stalled(flow);
   const std::scoped_lock lock(mutex_);
-  const std::size_t capacity = options_.concurrency + options_.prefetch.value_or(ahead_);
-  const std::size_t in_hand = running_ + waiting_.size();
-  const std::size_t room = dismissed_ ? 0 : capacity - std::min(capacity, in_hand);
+  const std::size_t room = dismissed_ ? 0 : intake_.room();
   starved_ = room == 0 || extras_ > 0 ? &flow : nullptr;
-  if (capacity == 1) return {room, Hands::single};
+  if (intake_.capacity() == 1) return {room, Hands::single};
   if (extras_ > 0) return {room, Hands::wary};
-  return {room, in_hand < options_.concurrency ? Hands::idle : Hands::full};
+  return {room, intake_.waiting() < intake_.idle() ? Hands::idle : Hands::full};
 }
 
 // Between receives, so that the queue's order is kept.
 void Crew::give_back_stalled(Flow& flow) {
   std::unique_lock lock(mutex_);
-  const std::size_t idle = options_.concurrency - running_;
-  if (waiting_.size() <= idle) return;
+  const Instant due = intake_.surplus_due();
+  if (due == never) return;
   const Instant now = Clock::now();
-  const Instant due = waiting_[idle].since + longest_wait;
   if (due <= now) {
-    ahead_ = 0;
-    release_waiting(lock, idle);
+    release(lock, intake_.shed_surplus());
   } else if (next_look_ <= now) {
     next_look_ = due;
     flow.engine().loop.set_alarm(due, [asker = Ref<Flow>(&flow)] { asker->wake(); });
@@ -67,7 +63,7 @@ void Crew::assign(std::vector<Delivery> deliveries) {
   std::unique_lock lock(mutex_);
   for (Delivery& delivery : deliveries) {
     extras_ += is_extra(delivery) ? 1U : 0U;
-    waiting_.push_back({std::move(delivery), now});
+    intake_.add(std::move(delivery), now);
   }
   const bool too_late = dismissed_;
   lock.unlock();
@@ -83,11 +79,9 @@ void Crew::assign(std::vector<Delivery> deliveries) {
 void Crew::work() {
   Engine& engine = engine_of(queue_);
   std::unique_lock lock(mutex_);
-  if (dismissed_ || waiting_.empty() || engine.stopping()) return;
-  Delivery delivery = std::move(waiting_.front().delivery);
-  waiting_.pop_front();
+  if (dismissed_ || intake_.waiting() == 0 || engine.stopping()) return;
+  Delivery delivery = intake_.begin();
   auto handle = handle_;
-  ++running_;
   ++engine.running_flows;  // so that a shutdown waits for the handler and its verdict
   lock.unlock();
 
@@ -103,9 +97,8 @@ void Crew::work() {
 
   lock.lock();
   --engine.running_flows;
-  --running_;
+  intake_.end(quick ? Ahead::one_more : Ahead::half);
   extras_ -= extra ? 1U : 0U;
-  ahead_ = quick ? std::min(ahead_ + 1, most_ahead) : ahead_ / 2;
   if (starved_ != nullptr) std::exchange(starved_, nullptr)->wake();
   if (dismissed_) handler_ended_.notify_all();
   lock.unlock();
@@ -133,16 +126,12 @@ std::optional<Error> Crew::run(Function<void(Delivery&)>& handle, Delivery deliv
 void Crew::dismiss() {
   std::unique_lock lock(mutex_);
   dismissed_ = true;
-  release_waiting(lock, 0);
+  release(lock, intake_.shed_all());
 }
 
 // Ends the lock.
-void Crew::release_waiting(std::unique_lock<std::mutex>& lock, std::size_t kept) {
-  std::deque<Delivery> unbegun;
-  for (; waiting_.size() > kept; waiting_.pop_back()) {
-    extras_ -= is_extra(waiting_.back().delivery) ? 1U : 0U;
-    unbegun.push_front(std::move(waiting_.back().delivery));
-  }
+void Crew::release(std::unique_lock<std::mutex>& lock, std::vector<Delivery> unbegun) {
+  for (const Delivery& delivery : unbegun) extras_ -= is_extra(delivery) ? 1U : 0U;
   lock.unlock();
   // Last first, because each goes back to the head.
   while (!unbegun.empty()) unbegun.pop_back();
@@ -151,7 +140,7 @@ void Crew::release_waiting(std::unique_lock<std::mutex>& lock, std::size_t kept)
 void Crew::await_handlers() {
   std::unique_lock lock(mutex_);
   const std::size_t own = current == this ? 1 : 0;
-  handler_ended_.wait(lock, [&] { return running_ == own; });
+  handler_ended_.wait(lock, [&] { return intake_.running() == own; });
   const auto handle = std::move(handle_);
   lock.unlock();
   errors_.close();

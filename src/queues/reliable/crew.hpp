@@ -2,7 +2,6 @@
 
 #include <condition_variable>
 #include <cstddef>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -13,6 +12,7 @@
 
 #include "coordination/callback_gate.hpp"
 #include "coordination/flow.hpp"
+#include "coordination/intake.hpp"
 #include "core/worker_pool.hpp"
 #include "queues/reliable/receive.hpp"
 
@@ -20,8 +20,8 @@ namespace redgrid::detail::reliable {
 
 /// The threads of one consumer, and the messages that wait for them.
 ///
-/// A round trip costs more than a quick handler. So unless the user has chosen a prefetch, the crew
-/// receives ahead while its handler is quick, and gives back what then has to wait.
+/// Unless the user has chosen a prefetch, the crew receives ahead while its handler is quick, and
+/// gives back what then has to wait.
 class Crew : public std::enable_shared_from_this<Crew> {
  public:
   Crew(Scope queue, const ConsumerOptions& options, Function<void(Delivery&)> handle,
@@ -42,13 +42,8 @@ class Crew : public std::enable_shared_from_this<Crew> {
   void await_handlers();
 
  private:
-  struct Waiting {
-    Delivery delivery;
-    Instant since;
-  };
-
   void give_back_stalled(Flow& flow);
-  void release_waiting(std::unique_lock<std::mutex>& lock, std::size_t kept);
+  void release(std::unique_lock<std::mutex>& lock, std::vector<Delivery> unbegun);
   void work();
   std::optional<Error> run(Function<void(Delivery&)>& handle, Delivery delivery);
 
@@ -60,10 +55,7 @@ class Crew : public std::enable_shared_from_this<Crew> {
   std::mutex mutex_;  // guards this group
   std::condition_variable handler_ended_;
   std::shared_ptr<Function<void(Delivery&)>> handle_;
-  std::deque<Waiting> waiting_;
-  std::size_t running_ = 0;
-  /// How many messages it wants beyond one for each thread, if there is no prefetch.
-  std::size_t ahead_ = 0;
+  Intake<Delivery> intake_;
   /// How many of its messages are extra deliveries.
   std::size_t extras_ = 0;
   Instant next_look_{};

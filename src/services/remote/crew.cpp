@@ -12,9 +12,10 @@ namespace {
 
 constexpr auto quick_run = 50us;
 constexpr std::size_t most_ahead = 128;
-// How long a request waits before another worker is woken, and before it goes back.
+// How long a request waits before another worker is woken.
 constexpr auto stall = 1ms;
-constexpr auto longest_wait = 10ms;
+// How long a method runs before its caller's cancellation is looked for, and how often.
+constexpr auto lasting_run = 10ms;
 constexpr auto cancellation_interval = 50ms;
 
 }  // namespace
@@ -24,25 +25,21 @@ Crew::Crew(Site site, std::vector<Handler> handlers, std::size_t workers)
       workers_(workers),
       pool_("redgrid-remote", workers),
       methods_(
-          hold_user_code(engine_of(site_.queue), std::make_unique<Methods>(std::move(handlers)))) {}
+          hold_user_code(engine_of(site_.queue), std::make_unique<Methods>(std::move(handlers)))),
+      intake_(workers, 0, most_ahead) {}
 
 // ---- Supply
 
-std::size_t Crew::spare() const noexcept {
-  const std::size_t wanted = workers_ + ahead_;
-  return wanted - std::min(wanted, busy_ + waiting_.size());
-}
-
 std::size_t Crew::room() const {
   const std::scoped_lock lock(mutex_);
-  return spare();
+  return intake_.room();
 }
 
 bool Crew::has_room(Flow& supplier) {
   const std::scoped_lock lock(mutex_);
   if (stopped_) return false;
-  if (spare() == 0) idle_supplier_ = &supplier;
-  return spare() > 0;
+  if (intake_.room() == 0) idle_supplier_ = &supplier;
+  return intake_.room() > 0;
 }
 
 void Crew::accept(std::vector<Queued> requests) {
@@ -53,24 +50,17 @@ void Crew::accept(std::vector<Queued> requests) {
     return;
   }
   const Instant now = Clock::now();
-  for (Queued& request : requests) waiting_.push_back({std::move(request), now});
+  for (Queued& request : requests) intake_.add(std::move(request), now);
   review_by(now + stall);
   recruit(lock);
-}
-
-std::vector<Queued> Crew::release_waiting() {
-  std::vector<Queued> requests;
-  requests.reserve(waiting_.size());
-  for (Waiting& waiting : waiting_) requests.push_back(std::move(waiting.request));
-  waiting_.clear();
-  return requests;
 }
 
 // ---- Work
 
 // Wakes a worker, unless one is on its way. Ends the lock.
 void Crew::recruit(Lock& lock) {
-  if (waiting_.empty() || awake_ > busy_ || awake_ == workers_) return lock.unlock();
+  if (intake_.waiting() == 0 || awake_ > intake_.running() || awake_ == workers_)
+    return lock.unlock();
   ++awake_;
   ++engine_of(site_.queue).running_flows;  // so that a shutdown waits for the answers
   auto shift = [self = shared_from_this()] {
@@ -89,11 +79,9 @@ void Crew::work() {
   std::string caller;
   Lock lock(mutex_);
   methods = methods_;  // null only after `stop`, when nothing waits
-  while (!waiting_.empty()) {
-    const Queued request = std::move(waiting_.front().request);
-    waiting_.pop_front();
-    ++busy_;
-    const bool more = !waiting_.empty();
+  while (intake_.waiting() > 0) {
+    const Queued request = intake_.begin();
+    const bool more = intake_.waiting() > 0;
     lock.unlock();
 
     if (more && !cork) cork.emplace();
@@ -102,10 +90,9 @@ void Crew::work() {
 
     lock.lock();
     std::erase(running_, job);
-    --busy_;
     // A crash loses what has been taken ahead, and only a caller that waits would learn of it.
-    ahead_ = quick && job->request().awaited() ? std::min(ahead_ + 1, most_ahead) : 0;
-    if (idle_supplier_ && spare() > 0) std::exchange(idle_supplier_, nullptr)->wake();
+    intake_.end(quick && job->request().awaited() ? Ahead::one_more : Ahead::none);
+    if (idle_supplier_ && intake_.room() > 0) std::exchange(idle_supplier_, nullptr)->wake();
   }
   --awake_;
   lock.unlock();
@@ -169,18 +156,15 @@ void Crew::review(Instant planned) {
   if (now >= next_cancellation_check_) {
     next_cancellation_check_ = now + cancellation_interval;
     for (const auto& job : running_) {
-      if (now - job->began() >= longest_wait) lasting.push_back(job);
+      if (now - job->began() >= lasting_run) lasting.push_back(job);
     }
   }
   if (!running_.empty()) review_by(next_cancellation_check_);
 
   std::vector<Queued> surplus;
-  if (!waiting_.empty() && busy_ == workers_ && now - waiting_.front().since >= longest_wait) {
-    surplus = release_waiting();
-    ahead_ = 0;
-  }
-  if (!waiting_.empty()) review_by(now + stall);
-  const bool stalled = !waiting_.empty() && now - waiting_.front().since >= stall;
+  if (intake_.idle() == 0 && intake_.surplus_due() <= now) surplus = intake_.shed_surplus();
+  if (intake_.waiting() > 0) review_by(now + stall);
+  const bool stalled = intake_.waiting() > 0 && now - intake_.oldest() >= stall;
   stalled ? recruit(lock) : lock.unlock();
 
   give_back(site_.queue, surplus);
@@ -194,7 +178,7 @@ void Crew::stop() {
   if (std::exchange(stopped_, true)) return;
   idle_supplier_ = nullptr;
   for (const auto& job : running_) job->request_stop();
-  const std::vector<Queued> surplus = release_waiting();
+  const std::vector<Queued> surplus = intake_.shed_all();
   lock.unlock();
   give_back(site_.queue, surplus);
 }

@@ -2,13 +2,13 @@
 
 #include <atomic>
 #include <cstddef>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "coordination/intake.hpp"
 #include "services/remote/job.hpp"
 #include "services/remote/store.hpp"
 
@@ -16,9 +16,9 @@ namespace redgrid::detail::remote {
 
 /// The workers of one registration, and the requests that they have in hand.
 ///
-/// A round trip or a thread's wake-up costs more than a quick method. So while the methods are
-/// quick, the crew asks for more requests than it has workers and one worker runs them in turn. If
-/// a method stalls, the others are woken, and what none can start goes back to the queue.
+/// A thread's wake-up costs more than a quick method, so one worker runs the requests that have
+/// been taken ahead in turn. If a method stalls, the others are woken, and what none can start goes
+/// back to the queue.
 class Crew : public std::enable_shared_from_this<Crew> {
  public:
   Crew(Site site, std::vector<Handler> handlers, std::size_t workers);
@@ -44,10 +44,6 @@ class Crew : public std::enable_shared_from_this<Crew> {
     /// Of each handler's last run.
     std::vector<std::atomic<bool>> quick;
   };
-  struct Waiting {
-    Queued request;
-    Instant since;
-  };
   using Lock = std::unique_lock<std::mutex>;
 
   void work();
@@ -57,10 +53,8 @@ class Crew : public std::enable_shared_from_this<Crew> {
   void review(Instant planned);
 
   // These need the lock.
-  [[nodiscard]] std::size_t spare() const noexcept;
   void recruit(Lock& lock);
   void review_by(Instant time);
-  [[nodiscard]] std::vector<Queued> release_waiting();
 
   Site site_;
   std::size_t workers_;
@@ -68,13 +62,10 @@ class Crew : public std::enable_shared_from_this<Crew> {
 
   mutable std::mutex mutex_;  // guards the rest
   std::shared_ptr<Methods> methods_;
-  std::deque<Waiting> waiting_;
+  Intake<Queued> intake_;
   std::vector<std::shared_ptr<Job>> running_;
-  /// The workers that are awake or about to be, and those of them that have a request.
+  /// The workers that are awake or about to be.
   std::size_t awake_ = 0;
-  std::size_t busy_ = 0;
-  /// How many requests it wants beyond one for each worker.
-  std::size_t ahead_ = 0;
   Ref<Flow> idle_supplier_;
   Instant next_review_ = never;
   Instant next_cancellation_check_;
