@@ -18,6 +18,14 @@ namespace {
 
 using queue::Adding;
 
+// Holds the room that is left.
+std::string counter_key(const Target& target) { return target.prefixed("redisson_bqs"); }
+
+// Where room is announced.
+Channel channel_of(const Target& target) {
+  return {Channel::Type::automatic, target.prefixed("redisson_sc:redisson_bqs")};
+}
+
 std::vector<std::string> side_keys(const Target& target) { return {counter_key(target)}; }
 
 void add_counter(const Target& target, CallBuilder& call) { call.key(counter_key(target)); }
@@ -67,6 +75,43 @@ constexpr Command move{.script = &lua::bounded_move,
                        .effect = Effect::receipted,
                        .takes_publish_verb = true,
                        .frame = add_counter};
+
+class Bounded final : public queue::Variant {
+  [[nodiscard]] CallBuilder begin_add(const Scope& scope, Adding adding) const override {
+    const bool whole = adding == Adding::all || adding == Adding::all_if_room;
+    const bool must = adding == Adding::one || adding == Adding::all;
+    CallBuilder call(scope, whole ? offer_whole : offer_each);
+    call.shared(whole ? "whole" : "each").shared(must ? "must" : "may");
+    return call;
+  }
+  [[nodiscard]] CallBuilder begin_remove(const Scope& scope) const override {
+    return {scope, remove};
+  }
+  [[nodiscard]] PendingCall remove_everything(const Scope& scope) const override {
+    return begin_remove(scope).build();
+  }
+  [[nodiscard]] PendingCall poll(const Scope& scope) const override {
+    return CallBuilder(scope, put_or_pop).arg("pop").build();
+  }
+  [[nodiscard]] PendingCall poll_many(const Scope& scope, std::int64_t limit,
+                                      QueueEnd /*end*/) const override {
+    return CallBuilder(scope, pop_many).arg(limit).build();
+  }
+  [[nodiscard]] CallBuilder begin_move(const Scope& scope,
+                                       const Scope& destination) const override {
+    CallBuilder call(scope, move);
+    call.key(destination.target->key).key(counter_key(*destination.target));
+    call.shared(channel_of(*scope.target).name);
+    return call;
+  }
+  [[nodiscard]] std::optional<Channel> room_channel(const Target& target) const override {
+    return channel_of(target);
+  }
+  [[nodiscard]] queue::Inlet inlet(const Scope& /*scope*/) const override { return {"bounded"}; }
+  void add_inlet_keys(const Scope& scope, CallBuilder& call) const override {
+    add_counter(*scope.target, call);
+  }
+};
 
 /// One caller's wait for room.
 class Producer final : public Entrant {
@@ -118,10 +163,9 @@ constexpr Kind kind{
 
 bool is(const Scope& scope) { return scope.target->kind == &kind; }
 
-std::string counter_key(const Target& target) { return target.prefixed("redisson_bqs"); }
-
-Channel channel_of(const Target& target) {
-  return {Channel::Type::automatic, target.prefixed("redisson_sc:redisson_bqs")};
+const queue::Variant& variant() {
+  static constexpr Bounded instance;
+  return instance;
 }
 
 PendingCall try_set_capacity(const Scope& scope, std::size_t capacity) {
@@ -132,35 +176,12 @@ PendingCall room(const Scope& scope) {
   return CallBuilder(scope, get_room).key(counter_key(*scope.target)).build();
 }
 
-CallBuilder begin_offer(const Scope& scope, Adding adding) {
-  const bool whole = adding == Adding::all || adding == Adding::all_if_room;
-  const bool must = adding == Adding::one || adding == Adding::all;
-  CallBuilder call(scope, whole ? offer_whole : offer_each);
-  call.shared(whole ? "whole" : "each").shared(must ? "must" : "may");
-  return call;
-}
-
 Pending<bool> offer(const Scope& scope, std::string element, Duration wait, std::stop_token stop) {
   return make_flow<bool>(
       scope, std::move(stop),
       [deadline = deadline_after(wait), element = std::move(element)](Flow& flow) mutable {
         return await_room(flow, deadline, std::move(element));
       });
-}
-
-CallBuilder begin_remove(const Scope& scope) { return {scope, remove}; }
-
-PendingCall poll(const Scope& scope) { return CallBuilder(scope, put_or_pop).arg("pop").build(); }
-
-PendingCall poll_many(const Scope& scope, std::int64_t limit) {
-  return CallBuilder(scope, pop_many).arg(limit).build();
-}
-
-CallBuilder begin_move(const Scope& scope, const Scope& destination) {
-  CallBuilder call(scope, move);
-  call.key(destination.target->key).key(counter_key(*destination.target));
-  call.shared(channel_of(*scope.target).name);
-  return call;
 }
 
 }  // namespace redgrid::detail::bounded

@@ -1,17 +1,15 @@
 #pragma once
 
 /// \file
-/// The two kinds of queue that have a capacity. A handle's kind travels in its scope, so the
-/// functions of `queue_core.hpp` come here even if the handle has been converted to an `RQueue`.
+/// The two kinds of queue that have a capacity.
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include <redgrid/queues/queue_core.hpp>
 
 #include "executor/command.hpp"
-#include "executor/subscriber.hpp"
+#include "queues/variant.hpp"
 
 namespace redgrid::detail {
 
@@ -36,28 +34,12 @@ void restore_first(const Scope& scope, Reply& popped);
 
 /// `RBoundedBlockingQueue`. A script adds to one with `bounded_add.lua`.
 namespace bounded {
-
-/// The key that holds the room that is left.
-std::string counter_key(const Target& target);
-/// Where room is announced.
-Channel channel_of(const Target& target);
-
-CallBuilder begin_offer(const Scope& scope, queue::Adding adding);
-CallBuilder begin_remove(const Scope& scope);
-PendingCall poll(const Scope& scope);
-PendingCall poll_many(const Scope& scope, std::int64_t limit);
-CallBuilder begin_move(const Scope& scope, const Scope& destination);
-
-}  // namespace bounded
+const queue::Variant& variant();
+}
 
 /// `RRingBuffer`. A script adds to one with `ring_add.lua`.
 namespace ring {
-
-std::string capacity_key(const Target& target);
-
-CallBuilder begin_add(const Scope& scope);
-CallBuilder begin_restore(const Scope& scope);
-
-}  // namespace ring
+const queue::Variant& variant();
+}
 
 }  // namespace redgrid::detail

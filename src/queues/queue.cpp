@@ -15,6 +15,7 @@
 #include "queues/queue_pop.lua.hpp"
 #include "queues/queue_pop_last.lua.hpp"
 #include "queues/queue_restore.lua.hpp"
+#include "queues/variant.hpp"
 
 namespace redgrid::detail::queue {
 namespace {
@@ -22,14 +23,14 @@ namespace {
 constexpr Command push_back{
     .script = &lua::queue_restore, .effect = Effect::receipted, .merge = Merge::same_keys};
 
-CallBuilder begin_restore(const Scope& scope, std::string_view push) {
+CallBuilder begin_push(const Scope& scope, std::string_view push) {
   CallBuilder call(scope, push_back);
   call.shared(push);
   return call;
 }
 
 void restore_last(const Scope& scope, Reply& popped) {
-  restore(scope, popped, [](const Scope& list) { return begin_restore(list, "rpush"); });
+  restore(scope, popped, [](const Scope& list) { return begin_push(list, "rpush"); });
 }
 
 constexpr Command pop_many{
@@ -41,6 +42,8 @@ constexpr Command pop_one_last = one_each(pop_many_last);
 constexpr Command move_element{.script = &lua::queue_move, .effect = Effect::receipted};
 
 std::string_view side(QueueEnd end) { return end == QueueEnd::first ? "left" : "right"; }
+
+class Plain final : public Variant {};
 
 }  // namespace
 
@@ -58,54 +61,80 @@ constexpr Command position{.name = "LPOS", .effect = Effect::read};
 constexpr Command remove{.name = "LREM"};
 constexpr Command clear{.name = "UNLINK"};
 
-CallBuilder begin_add(const Scope& scope, Adding adding) {
-  if (bounded::is(scope)) return bounded::begin_offer(scope, adding);
-  if (ring::is(scope)) return ring::begin_add(scope);
-  if (priority::is(scope)) return priority::begin_add(scope);
-  return {scope, add};
-}
+// ---- A plain list
 
-CallBuilder begin_remove(const Scope& scope) {
-  if (bounded::is(scope)) return bounded::begin_remove(scope);
-  if (priority::is(scope)) return priority::begin_remove(scope);
+CallBuilder Variant::begin_add(const Scope& scope, Adding /*adding*/) const { return {scope, add}; }
+
+CallBuilder Variant::begin_remove(const Scope& scope) const {
   CallBuilder call(scope, remove);
   call.arg(1);
   return call;
 }
 
-PendingCall remove_everything(const Scope& scope) {
-  const bool scripted = bounded::is(scope) || priority::is(scope);
-  return (scripted ? begin_remove(scope) : CallBuilder(scope, clear)).build();
+PendingCall Variant::remove_everything(const Scope& scope) const {
+  return CallBuilder(scope, clear).build();
 }
 
-PendingCall poll(const Scope& scope) {
-  if (priority::is(scope)) return priority::poll(scope);
-  return bounded::is(scope) ? bounded::poll(scope) : CallBuilder(scope, pop_one).build();
+PendingCall Variant::poll(const Scope& scope) const { return CallBuilder(scope, pop_one).build(); }
+
+PendingCall Variant::poll_many(const Scope& scope, std::int64_t limit, QueueEnd end) const {
+  CallBuilder call(scope, end == QueueEnd::first ? pop_many : pop_many_last);
+  return call.arg(limit).arg("list").build();
 }
+
+Pending<Reply> Variant::carry_out(PendingCall change) const { return change; }
+
+CallBuilder Variant::begin_move(const Scope& scope, const Scope& destination) const {
+  CallBuilder call(scope, move_element);
+  call.key(destination.target->key);
+  return call;
+}
+
+CallBuilder Variant::begin_restore(const Scope& scope) const { return begin_push(scope, "lpush"); }
+
+std::optional<Channel> Variant::room_channel(const Target& /*target*/) const { return {}; }
+void Variant::make_alike(const Scope& /*model*/, std::span<Scope> /*others*/) const {}
+Inlet Variant::inlet(const Scope& /*scope*/) const { return {"tail"}; }
+void Variant::add_inlet_keys(const Scope& /*scope*/, CallBuilder& /*call*/) const {}
+
+// ---- Any queue
+
+const Variant& variant_of(const Scope& scope) {
+  static constexpr Plain plain;
+  if (bounded::is(scope)) return bounded::variant();
+  if (ring::is(scope)) return ring::variant();
+  if (priority::is(scope)) return priority::variant();
+  return plain;
+}
+
+CallBuilder begin_add(const Scope& scope, Adding adding) {
+  return variant_of(scope).begin_add(scope, adding);
+}
+
+CallBuilder begin_remove(const Scope& scope) { return variant_of(scope).begin_remove(scope); }
+
+PendingCall remove_everything(const Scope& scope) {
+  return variant_of(scope).remove_everything(scope);
+}
+
+PendingCall poll(const Scope& scope) { return variant_of(scope).poll(scope); }
 
 PendingCall poll_last(const Scope& scope) { return CallBuilder(scope, pop_one_last).build(); }
 
 PendingCall poll_many(const Scope& scope, std::size_t limit, QueueEnd end) {
   if (limit == 0) return CallBuilder(scope, pop_many).if_no_args(Reply()).build();
   const auto most = static_cast<std::int64_t>(std::min<std::size_t>(limit, INT32_MAX));
-  if (bounded::is(scope)) return bounded::poll_many(scope, most);
-  if (priority::is(scope)) return priority::poll_many(scope, most);
-  CallBuilder call(scope, end == QueueEnd::first ? pop_many : pop_many_last);
-  return call.arg(most).arg("list").build();
+  return variant_of(scope).poll_many(scope, most, end);
 }
 
 PendingCall move(const Scope& scope, const Move& route) {
-  const bool counted = bounded::is(scope);
-  CallBuilder call = counted               ? bounded::begin_move(scope, route.destination)
-                     : priority::is(scope) ? priority::begin_move(scope)
-                                           : CallBuilder(scope, move_element);
-  if (!counted) call.key(route.destination.target->key);
+  CallBuilder call = variant_of(scope).begin_move(scope, route.destination);
   return call.arg(side(route.from)).arg(side(route.to)).build();
 }
 
 Pending<Reply> carry_out(PendingCall change) {
-  if (priority::is(change.scope())) return priority::carry_out(std::move(change));
-  return change;
+  const Variant& variant = variant_of(change.scope());
+  return variant.carry_out(std::move(change));
 }
 
 std::int64_t checked_capacity(const Scope& scope, std::size_t capacity) {
@@ -128,9 +157,7 @@ std::size_t decode_capacity(const Reply& reply) {
 }
 
 void restore_first(const Scope& scope, Reply& popped) {
-  restore(scope, popped, [](const Scope& list) {
-    return ring::is(list) ? ring::begin_restore(list) : begin_restore(list, "lpush");
-  });
+  restore(scope, popped, [](const Scope& list) { return variant_of(list).begin_restore(list); });
 }
 
 void restore(const Scope& scope, Reply& popped, CallBuilder (*begin)(const Scope&)) {

@@ -7,10 +7,9 @@
 #include <utility>
 
 #include "coordination/wait_loop.hpp"
-#include "queues/capacity.hpp"
 #include "queues/priority/java_lock.hpp"
-#include "queues/priority/priority.hpp"
 #include "queues/queue_watch.hpp"
+#include "queues/variant.hpp"
 
 namespace redgrid::detail::queue {
 namespace {
@@ -158,8 +157,8 @@ class Taker {
 Task<Taken> await_move(Flow& flow, Move route, Instant deadline) {
   const auto make_move = [&route](const Scope& source) { return move(source, route); };
   Taker taker(flow, std::vector<Scope>(1, flow.scope()), make_move, deadline);
-  if (bounded::is(flow.scope())) {
-    taker.expect_room_on(bounded::channel_of(*route.destination.target));
+  if (auto room = variant_of(flow.scope()).room_channel(*route.destination.target)) {
+    taker.expect_room_on(std::move(*room));
   }
   co_return co_await taker.take();
 }
@@ -173,9 +172,7 @@ Task<Taken> await_pop(Flow& flow, std::vector<Scope> lists, MakePop make_pop, In
 
 Pending<Taken> take(std::vector<Scope> queues, Duration wait, std::stop_token stop, Pop pop) {
   Scope first = queues.front();
-  if (priority::is(first)) {
-    for (Scope& other : std::span(queues).subspan(1)) other = priority::ordered_like(first, other);
-  }
+  variant_of(first).make_alike(first, std::span(queues).subspan(1));
   return make_flow<Taken>(
       std::move(first), std::move(stop),
       [queues = std::move(queues), pop, deadline = deadline_after(wait)](Flow& flow) mutable {

@@ -12,6 +12,8 @@
 namespace redgrid::detail::ring {
 namespace {
 
+std::string capacity_key(const Target& target) { return target.prefixed("redisson_rb"); }
+
 std::vector<std::string> side_keys(const Target& target) { return {capacity_key(target)}; }
 
 void add_capacity(const Target& target, CallBuilder& call) { call.key(capacity_key(target)); }
@@ -27,16 +29,29 @@ constexpr Command get_room{
 constexpr Command get_capacity{
     .name = "GET", .effect = Effect::read, .own_keys = true, .frame = add_capacity};
 
+class Ring final : public queue::Variant {
+  [[nodiscard]] CallBuilder begin_add(const Scope& scope, queue::Adding /*adding*/) const override {
+    return {scope, add};
+  }
+  [[nodiscard]] CallBuilder begin_restore(const Scope& scope) const override {
+    return {scope, push_back};
+  }
+  [[nodiscard]] queue::Inlet inlet(const Scope& /*scope*/) const override { return {"ring"}; }
+  void add_inlet_keys(const Scope& scope, CallBuilder& call) const override {
+    add_capacity(*scope.target, call);
+  }
+};
+
 }  // namespace
 
 constexpr Kind kind{.label = "RRingBuffer", .side_keys = side_keys, .outlives_main_key = true};
 
 bool is(const Scope& scope) { return scope.target->kind == &kind; }
 
-std::string capacity_key(const Target& target) { return target.prefixed("redisson_rb"); }
-
-CallBuilder begin_add(const Scope& scope) { return {scope, add}; }
-CallBuilder begin_restore(const Scope& scope) { return {scope, push_back}; }
+const queue::Variant& variant() {
+  static constexpr Ring instance;
+  return instance;
+}
 
 PendingCall set_capacity(const Scope& scope, std::size_t capacity, bool replace) {
   CallBuilder call(scope, resize);

@@ -5,42 +5,28 @@
 #include <string_view>
 #include <utility>
 
-#include "queues/capacity.hpp"
 #include "queues/delayed/delayed_transfer.lua.hpp"
 #include "queues/priority/comparator.hpp"
 #include "queues/priority/priority.hpp"
+#include "queues/variant.hpp"
 
 namespace redgrid::detail::delayed {
 namespace {
 
 constexpr Command transfer{.script = &lua::delayed_transfer, .effect = Effect::idempotent};
 
-// How `delayed_transfer.lua` adds to this queue.
-std::string_view way_into(const Scope& destination) {
-  if (priority::is(destination)) {
-    return priority::order_of(destination).less ? "comparator" : "natural";
-  }
-  if (bounded::is(destination)) return "bounded";
-  return ring::is(destination) ? "ring" : "tail";
-}
-
-std::string_view natural_order_of(const Scope& destination) {
-  return priority::is(destination) ? priority::order_of(destination).natural : std::string_view();
+queue::Inlet inlet_of(const Scope& destination) {
+  return queue::variant_of(destination).inlet(destination);
 }
 
 CallBuilder begin_transfer(const Scope& offers, const Scope& destination) {
   const Target& target = *destination.target;
   CallBuilder call(offers, transfer);
   call.key(schedule_key(target)).key(target.key);
-  if (priority::is(destination)) {
-    call.key(priority::lock_key(destination)).key(priority::comparator_key(target));
-  } else if (bounded::is(destination)) {
-    call.key(bounded::counter_key(target));
-  } else if (ring::is(destination)) {
-    call.key(ring::capacity_key(target));
-  }
-  call.arg(way_into(destination));
-  if (const auto order = natural_order_of(destination); !order.empty()) call.arg(order);
+  queue::variant_of(destination).add_inlet_keys(destination, call);
+  const queue::Inlet inlet = inlet_of(destination);
+  call.arg(inlet.way);
+  if (!inlet.order.empty()) call.arg(inlet.order);
   return call;
 }
 
@@ -82,7 +68,7 @@ Sweeper::Slicer slicer_for(Scope offers, Scope destination) {
   // Not the timeout of the handle that happened to open the queue.
   offers.timeout = destination.timeout = engine_of(offers).config.timeout.nanoseconds();
   return [offers = std::move(offers), destination = std::move(destination)]() -> Pending<Reply> {
-    if (!priority::is(destination)) return begin_transfer(offers, destination).build();
+    if (!inlet_of(destination).ordered) return begin_transfer(offers, destination).build();
     return make_flow<Reply>(
         offers, {}, [destination](Flow& flow) { return transfer_in_order(flow, destination); });
   };
@@ -103,7 +89,8 @@ Transfers::Transfers(Engine& engine)
 
 Transfers::Opened Transfers::open(const Scope& offers, const Scope& destination) {
   const std::string& key = offers.target->key;
-  std::string way = std::string(way_into(destination)).append(natural_order_of(destination));
+  const queue::Inlet inlet = inlet_of(destination);
+  std::string way = std::string(inlet.way).append(inlet.order);
 
   const std::scoped_lock lock(mutex_);
   if (!by_key_.contains(key)) {

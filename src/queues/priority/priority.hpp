@@ -10,6 +10,7 @@
 #include <redgrid/queues/priority_core.hpp>
 
 #include "coordination/flow.hpp"
+#include "queues/variant.hpp"
 
 namespace redgrid::detail::priority {
 
@@ -21,6 +22,7 @@ struct Order {
 };
 
 bool is(const Scope& scope);
+const queue::Variant& variant();
 const Order& order_of(const Scope& scope);
 /// The queue `other`, with the order of `model`.
 Scope ordered_like(const Scope& model, const Scope& other);
