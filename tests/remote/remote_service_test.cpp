@@ -107,6 +107,26 @@ TEST_P(Remote, AnUnreadableRequestIsAnsweredIfItNamesACallerAndElseLogged) {
   EXPECT_TRUE(mentions(client.command("LPOP", replies).text(), "the message has no options"));
 }
 
+TEST_P(Remote, RegistersThroughTheAsyncView) {
+  const auto async = service.async();
+  Future<std::string> echoed = async.get<Desk>(patient).echo("early");
+  ASSERT_TRUE(eventually([&] { return async.get_pending_invocations<Desk>().get() == 1; }));
+
+  Future<Subscription> registered = async.register_service<Desk>(desk, 2);
+  const Subscription serving = registered.get();
+  EXPECT_EQ(echoed.get(), "early");
+}
+
+TEST_P(Remote, AnAsyncRegistrationThatFailsOrIsDroppedLetsGoOfItsObject) {
+  static_cast<void>(service.async().register_service<Desk>(desk));
+  EXPECT_TRUE(eventually([&] { return desk.use_count() == 1; }));
+
+  client.command("SET", queue_key(), "no list");
+  Future<Subscription> refused = service.async().register_service<Desk>(desk);
+  EXPECT_FAILS(Errc::wrong_type, refused.get());
+  EXPECT_TRUE(eventually([&] { return desk.use_count() == 1; }));
+}
+
 TEST_P(Remote, EveryCallerGetsItsOwnResult) {
   const Subscription first = serve(4);
   const Subscription second = RRemoteService(client, "office").register_service<Desk>(desk, 2);

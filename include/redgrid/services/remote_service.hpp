@@ -77,47 +77,60 @@ class RemoteProxy : public detail::remote::Declaration<Interface>::template Stub
 
 /// Typed calls between processes, of interfaces declared with `REDGRID_REMOTE_INTERFACE`. Under
 /// `Codec::jackson` the other side may be Java.
-class RRemoteService : public detail::Handle<view::Blocking, Codec> {
+template <class View>
+class BasicRemoteService
+    : public detail::Viewable<BasicRemoteService<View>, detail::Handle<View, Codec>> {
+  using Base = detail::Viewable<BasicRemoteService, detail::Handle<View, Codec>>;
+  template <class R>
+  using Return = typename View::template Return<R>;
+
  public:
+  using Base::Base;
   /// Calls reach only the servers of a service with the same name.
-  explicit RRemoteService(const Client& client, std::string_view name = "redisson_rs")
-      : RRemoteService(client, name, detail::default_codec(client)) {}
+  explicit BasicRemoteService(const Client& client, std::string_view name = "redisson_rs")
+      : BasicRemoteService(client, name, detail::default_codec(client)) {}
   /// Makes its calls in `codec`. A server answers each call in the codec of that call.
-  RRemoteService(const Client& client, std::string_view name, Codec codec)
-      : Handle({client, detail::remote::kind, name}, codec) {}
+  BasicRemoteService(const Client& client, std::string_view name, Codec codec)
+      : Base({client, detail::remote::kind, name}, codec) {}
 
   /// Serves calls of `Interface` with `object`, on up to `workers` threads at once. The end of the
   /// subscription stops the tokens of the running methods, and waits for those methods.
   template <class Interface>
-  [[nodiscard]] Subscription register_service(
-      const std::shared_ptr<std::type_identity_t<Interface>>& object,
-      std::size_t workers = 1) const {
-    if (!object) throw scope().error(Errc::invalid_argument, "the object to serve is null");
-    return deliver(
+  [[nodiscard]] Return<Subscription> register_service(
+      const std::shared_ptr<std::type_identity_t<Interface>>& object, std::size_t workers = 1) const
+    requires view::Immediate<View>
+  {
+    if (!object) throw this->scope().error(Errc::invalid_argument, "the object to serve is null");
+    return this->deliver(
         detail::remote::serve(site<Interface>(),
                               detail::remote::Declaration<Interface>::handlers(object), workers),
-        detail::decode::subscription(scope()));
+        detail::decode::subscription(this->scope()));
   }
 
-  /// A proxy for `Interface`. Making one needs no network.
+  /// A proxy for `Interface`, in the same view. Making one needs no network.
   template <class Interface>
-  [[nodiscard]] RemoteProxy<Interface> get(RemoteOptions options = {}) const {
-    auto destination =
-        std::make_shared<const detail::remote::Destination>(site<Interface>(), settings(), options);
-    return RemoteProxy<Interface>({binding().session, std::move(destination)});
+  [[nodiscard]] RemoteProxy<Interface, View> get(RemoteOptions options = {}) const
+    requires view::Immediate<View>
+  {
+    auto destination = std::make_shared<const detail::remote::Destination>(
+        site<Interface>(), this->settings(), options);
+    return RemoteProxy<Interface, View>({this->binding().session, std::move(destination)});
   }
 
   /// How many calls of `Interface` wait for a worker.
   template <class Interface>
-  [[nodiscard]] std::size_t get_pending_invocations() const {
-    return deliver(detail::remote::count_waiting(site<Interface>()), detail::decode::count);
+  [[nodiscard]] Return<std::size_t> get_pending_invocations() const {
+    return this->deliver(detail::remote::count_waiting(site<Interface>()), detail::decode::count);
   }
 
  private:
   template <class Interface>
   [[nodiscard]] detail::remote::Site site() const {
-    return {scope(), detail::remote::Declaration<Interface>::name};
+    return {this->scope(), detail::remote::Declaration<Interface>::name};
   }
 };
+
+/// The remote service in the blocking view.
+using RRemoteService = BasicRemoteService<view::Blocking>;
 
 }  // namespace redgrid

@@ -58,7 +58,9 @@ constexpr Kind kind{"RRemoteService"};
 Site::Site(const Scope& service, std::string_view interface_name)
     : queue(make_scope(engine_of(service), kind, tagged(service, interface_name))),
       requests(requests_key(queue)),
-      control(tagged(service, "remote") + ':') {}
+      control(tagged(service, "remote") + ':') {
+  queue.timeout = service.timeout;
+}
 
 PendingCall count_waiting(const Site& site) { return CallBuilder(site.queue, length).build(); }
 
