@@ -70,6 +70,7 @@ class BasicCountDownLatch : public detail::Viewable<BasicCountDownLatch<View>, O
   }
 };
 
+/// The latch in the blocking view.
 using RCountDownLatch = BasicCountDownLatch<view::Blocking>;
 
 }  // namespace redgrid

@@ -24,6 +24,7 @@ class BasicFairLock : public detail::Viewable<BasicFairLock<View>, Lockable<View
       : Base({client, detail::fair_lock::kind, name}, &detail::fair_lock::protocol) {}
 };
 
+/// The fair lock in the blocking view.
 using RFairLock = BasicFairLock<view::Blocking>;
 
 }  // namespace redgrid

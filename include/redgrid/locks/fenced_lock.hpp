@@ -88,6 +88,7 @@ class BasicFencedLock
   }
 };
 
+/// The fenced lock in the blocking view.
 using RFencedLock = BasicFencedLock<view::Blocking>;
 
 }  // namespace redgrid

@@ -24,6 +24,7 @@ class BasicLock : public detail::Viewable<BasicLock<View>, Lockable<View>> {
       : Base({client, detail::lock::kind, name}, &detail::lock::protocol) {}
 };
 
+/// The lock in the blocking view.
 using RLock = BasicLock<view::Blocking>;
 
 }  // namespace redgrid

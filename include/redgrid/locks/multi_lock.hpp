@@ -10,11 +10,14 @@ namespace redgrid {
 /// A lock of any kind and any client, as a member of an `RMultiLock` or an `RRedLock`.
 class AnyLock {
  public:
+  /// Converts from any lock, and keeps its client running.
   template <class... Traits>
   AnyLock(const Lockable<Traits...>& lock)
       : binding_(lock.binding()), protocol_(&lock.protocol()) {}
 
+  /// Which lock it is, for the group that it joins.
   [[nodiscard]] const detail::Scope& scope() const noexcept { return binding_.scope; }
+  /// How that group takes and frees it.
   [[nodiscard]] const detail::LockProtocol& protocol() const noexcept { return *protocol_; }
 
  private:
@@ -83,7 +86,9 @@ class BasicRedLock : public detail::Viewable<BasicRedLock<View>, detail::LockGro
   BasicRedLock(std::initializer_list<AnyLock> members) : BasicRedLock(std::span(members)) {}
 };
 
+/// The multi-lock in the blocking view.
 using RMultiLock = BasicMultiLock<view::Blocking>;
+/// The majority lock in the blocking view.
 using RRedLock = BasicRedLock<view::Blocking>;
 
 }  // namespace redgrid

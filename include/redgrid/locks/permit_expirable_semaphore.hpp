@@ -164,6 +164,7 @@ class BasicPermitExpirableSemaphore
   }
 };
 
+/// The semaphore of leased permits in the blocking view.
 using RPermitExpirableSemaphore = BasicPermitExpirableSemaphore<view::Blocking>;
 
 }  // namespace redgrid

@@ -37,6 +37,7 @@ struct [[nodiscard]] RateDecision {
   /// After a refusal, the time until enough permits will have come back.
   std::chrono::milliseconds retry_after{};
 
+  /// Whether the permits were granted.
   explicit operator bool() const noexcept { return granted; }
 };
 
@@ -138,6 +139,7 @@ class BasicRateLimiter
   }
 };
 
+/// The rate limiter in the blocking view.
 using RRateLimiter = BasicRateLimiter<view::Blocking>;
 
 }  // namespace redgrid

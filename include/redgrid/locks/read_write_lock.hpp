@@ -22,6 +22,7 @@ class BasicLockSide : public detail::Viewable<BasicLockSide<View>, Lockable<View
   using detail::Viewable<BasicLockSide, Lockable<View>>::Viewable;
 };
 
+/// The read or write lock in the blocking view.
 using RLockSide = BasicLockSide<view::Blocking>;
 
 /// A lock for many readers or one writer, Java's included. It meets the standard's
@@ -89,6 +90,7 @@ class BasicReadWriteLock : public detail::Viewable<BasicReadWriteLock<View>, Loc
   }
 };
 
+/// The read-write lock in the blocking view.
 using RReadWriteLock = BasicReadWriteLock<view::Blocking>;
 
 }  // namespace redgrid

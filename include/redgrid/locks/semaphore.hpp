@@ -103,6 +103,7 @@ class BasicSemaphore : public detail::Viewable<BasicSemaphore<View>, Object<View
   }
 };
 
+/// The semaphore in the blocking view.
 using RSemaphore = BasicSemaphore<view::Blocking>;
 
 }  // namespace redgrid

@@ -18,7 +18,9 @@ class CronSchedule {
   /// that is malformed or matches no date, and for an unknown zone.
   explicit CronSchedule(std::string_view expression, std::string_view zone = "UTC");
 
+  /// The expression, as it was given.
   [[nodiscard]] const std::string& expression() const noexcept;
+  /// The time zone's name.
   [[nodiscard]] const std::string& zone() const noexcept;
 
   /// The first run after `time`; empty if there is none up to the year 2199.

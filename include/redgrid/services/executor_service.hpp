@@ -203,6 +203,7 @@ class BasicExecutorService
   }
 };
 
+/// The executor in the blocking view.
 using RExecutorService = BasicExecutorService<view::Blocking>;
 
 }  // namespace redgrid

@@ -93,6 +93,7 @@ class BasicLeaderElector
   }
 };
 
+/// The elector in the blocking view.
 using LeaderElector = BasicLeaderElector<view::Blocking>;
 
 }  // namespace redgrid

@@ -88,6 +88,7 @@ class BasicScheduledExecutorService
   }
 };
 
+/// The scheduled executor in the blocking view.
 using RScheduledExecutorService = BasicScheduledExecutorService<view::Blocking>;
 
 }  // namespace redgrid

@@ -16,6 +16,7 @@ namespace redgrid {
 /// Keeps a candidate registered by heartbeats, and its client running.
 class [[nodiscard]] Candidacy {
  public:
+  /// One that stands for nothing.
   Candidacy() = default;
   explicit Candidacy(Subscription heartbeat) : heartbeat_(std::move(heartbeat)) {}
 
@@ -110,6 +111,7 @@ class BasicStrategicElection
   }
 };
 
+/// The strategic election in the blocking view.
 using StrategicElection = BasicStrategicElection<view::Blocking>;
 
 }  // namespace redgrid

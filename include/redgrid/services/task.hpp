@@ -32,6 +32,7 @@ class NamedTask;
 template <class R, class... Args>
 class NamedTask<R(Args...)> {
  public:
+  /// `name` is the one that the function has in the workers' `TaskRegistry`.
   explicit NamedTask(std::string name) : name_(std::move(name)) {}
 
   /// The name under which workers know the function.
@@ -95,6 +96,7 @@ concept Submittable = requires { typename TaskResult<T>; };
 template <class R>
 class TaskFuture : public Future<R> {
  public:
+  /// A future of no task.
   TaskFuture() = default;
   TaskFuture(std::string id, Future<R> result) : Future<R>(std::move(result)), id_(std::move(id)) {}
 

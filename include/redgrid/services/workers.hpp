@@ -29,6 +29,7 @@ Crew hire(const Scope& scope, const ExecutorOptions& settings, TaskRegistry regi
 /// `shutdown()`.
 class [[nodiscard]] Workers {
  public:
+  /// No workers, as after a shutdown.
   Workers() = default;
   Workers(Subscription consumer, std::shared_ptr<detail::tasks::StopSignals> signals)
       : signals_(std::move(signals)), consumer_(std::move(consumer)) {}

@@ -175,6 +175,7 @@ class BasicBitSet : public detail::Viewable<BasicBitSet<View>, Object<View>> {
   }
 };
 
+/// The bit set in the blocking view.
 using RBitSet = BasicBitSet<view::Blocking>;
 
 }  // namespace redgrid

@@ -57,6 +57,7 @@ class BasicIdGenerator : public detail::Viewable<BasicIdGenerator<View>, Object<
   }
 };
 
+/// The id generator in the blocking view.
 using RIdGenerator = BasicIdGenerator<view::Blocking>;
 
 }  // namespace redgrid

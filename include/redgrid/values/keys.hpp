@@ -121,6 +121,7 @@ class BasicKeys : public detail::Viewable<BasicKeys<View>, detail::Handle<View>>
   }
 };
 
+/// The client's keys in the blocking view.
 using RKeys = BasicKeys<view::Blocking>;
 
 }  // namespace redgrid
