@@ -50,6 +50,18 @@ TEST_F(Futures, MovesWhileUnderWay) {
   queue.add(1);
 }
 
+TEST_F(Futures, ResultGivesAFallbackOnlyForAnError) {
+  const Error error(Errc::timeout, "too late");
+  const Result<std::string> kept(std::string("value"));
+  const Result<std::string> failed(error);
+  EXPECT_EQ(kept.value_or("fallback"), "value");
+  EXPECT_EQ(failed.value_or("fallback"), "fallback");
+
+  using Owned = Result<std::unique_ptr<int>>;
+  EXPECT_EQ(*Owned(std::make_unique<int>(1)).value_or(std::make_unique<int>(2)), 1);
+  EXPECT_EQ(*Owned(error).value_or(std::make_unique<int>(2)), 2);
+}
+
 TEST_F(Futures, ResultHoldsTheValue) {
   const Result<void> added = async.add_all({1, 2}).result();
   EXPECT_TRUE(added.has_value());
