@@ -4,5 +4,5 @@ if redis.call('hlen', KEYS[1]) == 0 then
   return 0
 end
 redis.call('del', KEYS[1])
-redis.call(ARGV[1], ARGV[2], '0')
+redis.pcall(ARGV[1], ARGV[2], '0')
 return 1

@@ -7,6 +7,6 @@ end
 -- A stored 0 would keep Java from ever setting a count.
 if ARGV[4] ~= '0' then
   redis.call('set', KEYS[1], ARGV[4])
-  redis.call(ARGV[3] == 'plain' and 'publish' or ARGV[1], ARGV[2], '1')
+  redis.pcall(ARGV[3] == 'plain' and 'publish' or ARGV[1], ARGV[2], '1')
 end
 return 1

@@ -8,6 +8,6 @@ end
 if ARGV[6] or redis.call('decrby', KEYS[1], ARGV[3]) <= 0 then
   redis.call('del', KEYS[1])
   redis.call('set', KEYS[2], ARGV[1], 'px', '60000')
-  redis.call(ARGV[5] == 'plain' and 'publish' or ARGV[2], ARGV[4], '0')
+  redis.pcall(ARGV[5] == 'plain' and 'publish' or ARGV[2], ARGV[4], '0')
 end
 return 1

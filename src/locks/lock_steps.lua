@@ -65,7 +65,7 @@ return run_steps(2, function(a)
   else
     answer = try('hdel', lock, owner)
     if answer == 1 then
-      answer = try(ARGV[1], ARGV[a + 2], '0')
+      answer = tonumber(try(ARGV[1], ARGV[a + 2], '0')) or 0
     elseif answer == 0 then
       answer = -1
     end

@@ -6,5 +6,5 @@ if not mode or ARGV[3] ~= 'any' and ARGV[3] ~= mode then
   return 0
 end
 redis.call('del', KEYS[1])
-redis.call(ARGV[1], ARGV[2], mode == 'write' and '1' or '0')
+redis.pcall(ARGV[1], ARGV[2], mode == 'write' and '1' or '0')
 return 1

@@ -3,7 +3,12 @@
 
 -- Ask before writing: scripts do not roll back, and an unheard change leaves the caches stale.
 local function may_announce(publish, channel)
-  return not redis.acl_check_cmd or redis.acl_check_cmd(publish, channel, '')
+  if redis.acl_check_cmd then
+    return redis.acl_check_cmd(publish, channel, '')
+  end
+  -- Redis 6.2 can only try. The real message would be untrue if the write then failed, so this
+  -- one invalidates no keys: its type, 16 bytes for no sender and 4 for the count.
+  return type(redis.pcall(publish, channel, '\1' .. string.rep('\0', 20))) == 'number'
 end
 local not_allowed = { err = "NOPERM this user may not publish on the map's channel" }
 

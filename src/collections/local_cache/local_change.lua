@@ -14,9 +14,6 @@ local width = 1 + (condition == 'equal' and 1 or 0) + (change == 'del' and 0 or 
 if lock and redis.call('exists', lock) == 1 then
   return 0
 end
-if not may_announce(ARGV[1], ARGV[2]) then
-  return not_allowed
-end
 
 local changes, old = 0, false
 for i = 8, #ARGV, width do
@@ -27,6 +24,9 @@ for i = 8, #ARGV, width do
   end
   if condition == 'any' or condition == (old and 'present' or 'absent') or
       (condition == 'equal' and old == ARGV[i + 1]) then
+    if changes == 0 and not may_announce(ARGV[1], ARGV[2]) then
+      return not_allowed
+    end
     changes = changes + 1
     if change == 'del' then
       redis.call('hdel', map, ARGV[i])
