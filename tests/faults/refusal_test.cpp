@@ -36,15 +36,21 @@ class Loading {
  public:
   explicit Loading(testing::RedisServer& server) : server_(server), runner_(server.connect()) {
     server.command({"CONFIG", "SET", "rdbcompression", "no"}).check();
-    server.command({"CONFIG", "SET", "loading-process-events-interval-bytes", "1024"}).check();
-    server.command({"CONFIG", "SET", "key-load-delay", "5000"}).check();
-    server.command({"DEBUG", "POPULATE", "2000", "filler", "1024"}).check();
+    // It answers once in so many bytes, which Redis 6.2 fixes at 2 MiB. Each key has that many.
+    const bool fixed =
+        server.command({"CONFIG", "SET", "loading-process-events-interval-bytes", "1024"})
+            .is_error();
+    server.command({"CONFIG", "SET", "key-load-delay", fixed ? "100000" : "5000"}).check();
+    server
+        .command({"DEBUG", "POPULATE", fixed ? "30" : "2000", "filler", fixed ? "2097152" : "1024"})
+        .check();
     runner_.send({"DEBUG", "RELOAD"});
     EXPECT_TRUE(eventually([&] { return server.info("loading") == "1"; }));
   }
   Loading(const Loading&) = delete;
   Loading& operator=(const Loading&) = delete;
   ~Loading() {
+    // Redis 6.2 refuses this, and takes its three seconds.
     server_.command({"CONFIG", "SET", "key-load-delay", "0"});
     EXPECT_TRUE(runner_.receive());
   }
