@@ -188,12 +188,19 @@ TEST_F(MergedData, PriorityQueues) {
   const auto scene = [](Twin& twin) {
     occupy(twin);
     twin.raw("RPUSH", "{t}garbled", "one", "two", "three");
+    twin.raw("RPUSH", "{t}mixed", "10", "20", "30", "40", "fifty");
   };
   play({"{t}queue", "{t}foreign"}, scene,
-       {MOVE(Queue, add(inexact_in_lua + r.wide % 40)), MOVE(Queue, poll()),
-        MOVE(Queue, add_all({-r.wide, r.key}))});
+       {MOVE(Queue, add(inexact_in_lua + r.wide % 40)), MOVE(Queue, poll())});
   const Move add = MOVE(Queue, add(r.key));
   compare(run_of(add, "{t}garbled", 5));
+
+  // Only the search for a large element reaches the last one.
+  const Move add_some = MOVE(Queue, add(r.turn % 3 == 1 ? 60 : -r.wide));
+  const Move add_all = MOVE(Queue, add_all({-r.wide, r.turn % 3 == 1 ? 60 : r.key}));
+  for (const Move* move : {&add_some, &add_all}) {
+    for (const char* name : {"{t}queue", "{t}foreign", "{t}mixed"}) compare(run_of(*move, name, 9));
+  }
   expect_errors({Errc::wrong_type, Errc::decode_failed});
 }
 

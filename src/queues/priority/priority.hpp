@@ -8,6 +8,7 @@
 #include <string>
 
 #include <redgrid/queues/priority_core.hpp>
+#include <redgrid/queues/queue_core.hpp>
 
 #include "coordination/flow.hpp"
 #include "queues/variant.hpp"
@@ -34,7 +35,7 @@ std::string comparator_key(const Target& target);
 CallBuilder begin(const Scope& scope, const Command& command);
 
 // While Java holds the lock each of these fails with `Errc::conflict`, having changed nothing.
-CallBuilder begin_add(const Scope& scope);
+CallBuilder begin_add(const Scope& scope, queue::Adding adding);
 /// Without an argument it removes every element.
 CallBuilder begin_remove(const Scope& scope);
 PendingCall poll(const Scope& scope);

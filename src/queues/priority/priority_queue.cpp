@@ -25,13 +25,17 @@ constexpr Kind kind{"RPriorityQueue", side_keys};
 
 void restore(const Scope& scope, Reply& popped);
 
-constexpr Command change(const Lua& script, Merge merge = Merge::none) {
-  return {.script = &script, .effect = Effect::receipted, .merge = merge, .own_keys = true};
+constexpr Command change(const Lua& script) {
+  return {.script = &script, .effect = Effect::receipted, .own_keys = true};
 }
 
-constexpr Command add = change(lua::priority_add, Merge::same_keys);
+constexpr Command add_each{.script = &lua::priority_add,
+                           .effect = Effect::receipted,
+                           .merge = Merge::same_keys,
+                           .split = Split::element,
+                           .own_keys = true};
 // Apart from other adds, which an element that cannot be ordered would fail too.
-constexpr Command add_back = change(lua::priority_add);
+constexpr Command add_whole = change(lua::priority_add);
 constexpr Command remove = change(lua::priority_remove);
 constexpr Command move = change(lua::priority_move);
 constexpr Command pop_many{.script = &lua::priority_pop,
@@ -47,8 +51,7 @@ Task<std::monostate> put_back(Flow& flow, std::deque<std::string> elements) {
     if (order.less) {
       co_await insert_by_comparator(flow, elements, Patience::chore);
     } else {
-      CallBuilder call = begin(flow.scope(), add_back);
-      call.shared(order.natural);
+      CallBuilder call = priority::begin_add(flow.scope(), queue::Adding::all);
       for (const std::string& element : elements) call.arg(element);
       co_await send_unlocked(flow, call.build(), Patience::chore);
     }
@@ -91,7 +94,7 @@ class Change final : public Flow {
 
  private:
   Task<> body() override {
-    if (&command_ == &add && order_of(scope()).less) {
+    if ((&command_ == &add_each || &command_ == &add_whole) && order_of(scope()).less) {
       const Words words = words_of(call_.call(), Call::Part::own);
       std::deque<std::string> elements(words.begin(), words.end());
       co_await insert_by_comparator(*this, elements, Patience::usual);
@@ -159,9 +162,10 @@ CallBuilder begin(const Scope& scope, const Command& command) {
   return call;
 }
 
-CallBuilder begin_add(const Scope& scope) {
-  CallBuilder call = begin(scope, add);
-  call.shared(order_of(scope).natural);
+CallBuilder begin_add(const Scope& scope, queue::Adding adding) {
+  const bool whole = adding == queue::Adding::all || adding == queue::Adding::all_if_room;
+  CallBuilder call = begin(scope, whole ? add_whole : add_each);
+  call.shared(order_of(scope).natural).shared(whole ? "whole" : "each");
   return call;
 }
 

@@ -9,8 +9,8 @@ namespace redgrid::detail::priority {
 namespace {
 
 class Prioritized final : public queue::Variant {
-  [[nodiscard]] CallBuilder begin_add(const Scope& scope, queue::Adding /*adding*/) const override {
-    return priority::begin_add(scope);
+  [[nodiscard]] CallBuilder begin_add(const Scope& scope, queue::Adding adding) const override {
+    return priority::begin_add(scope, adding);
   }
   [[nodiscard]] CallBuilder begin_remove(const Scope& scope) const override {
     return priority::begin_remove(scope);
