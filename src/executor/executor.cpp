@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "executor/server_meters.hpp"
+#include "topology/announcements.hpp"
 
 namespace redgrid::detail {
 

@@ -24,12 +24,6 @@ const Verbs& verbs_for(Channel::Type type) {
 
 constexpr Kind channel_kind{"channel"};
 
-// Whether a reply is `[word, text, ...]` with at least `size` elements.
-bool is_notice(const Reply& reply, std::string_view word, std::size_t size) {
-  return reply.is_list() && reply.elements().size() >= size && reply[0].is_text() &&
-         reply[0].text() == word && reply[1].is_text();
-}
-
 }  // namespace
 
 Subscriber::Subscriber(Engine& engine) : engine_(engine), executor_(engine.service<Executor>()) {}
@@ -139,8 +133,8 @@ void Subscriber::on_answer(const Channel& channel, const Call& call) {
     for (Listener* listener : state.listeners) {
       if (subscribing && !misrouted) listener->on_failed(cause);
     }
-  } else if (!is_notice(call.reply, call.command().name, 3) ||
-             call.reply[1].text() != channel.name) {
+  } else if (const std::string* name = noticed_channel(call.reply, call.command().name);
+             name == nullptr || *name != channel.name) {
     // The server's own unsubscription has crossed ours, and the replies are out of step.
     state.lane->reconnect();
   } else if (subscribing) {
@@ -188,23 +182,21 @@ void Subscriber::for_each_sent_as(Channel::Type type, const std::string& name, a
 
 bool Subscriber::on_push(const Reply& reply) {
   const std::scoped_lock lock(mutex_);
-  const auto deliver = [&](Channel::Type type, std::size_t message) {
-    for_each_sent_as(type, reply[1].text(), [&](auto& entry) {
+  if (const std::optional<Push> push = read_push(reply)) {
+    for_each_sent_as(push->type, push->name, [&](auto& entry) {
       if (!entry.second.live) return;
       for (Listener* listener : entry.second.listeners) {
-        listener->on_message(reply[message - 1].text(), reply[message].text());
+        listener->on_message(push->channel, push->message);
       }
     });
     return true;
-  };
-  if (is_notice(reply, "message", 3)) return deliver(Channel::Type::plain, 2);
-  if (is_notice(reply, "smessage", 3)) return deliver(Channel::Type::sharded, 2);
-  if (is_notice(reply, "pmessage", 4)) return deliver(Channel::Type::pattern, 3);
-  if (!is_notice(reply, "sunsubscribe", 3)) return false;
+  }
+  const std::string* ended = noticed_channel(reply, "sunsubscribe");
+  if (ended == nullptr) return false;
 
   // Unless we asked for it, the channel's slot has moved.
   bool asked = false;
-  for_each_sent_as(Channel::Type::sharded, reply[1].text(), [&](auto& entry) {
+  for_each_sent_as(Channel::Type::sharded, *ended, [&](auto& entry) {
     asked = asked || entry.second.change == Change::unsubscribing;
     interrupt(entry);
   });

@@ -1,31 +1,15 @@
 #pragma once
 
-#include <compare>
 #include <map>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "executor/channel.hpp"
 #include "executor/executor.hpp"
 
 namespace redgrid::detail {
-
-/// Something to subscribe to.
-struct Channel {
-  enum class Type : std::uint8_t {
-    plain,
-    sharded,
-    /// Sharded wherever Redisson shards its own channels.
-    automatic,
-    pattern,
-  };
-
-  Type type;
-  std::string name;
-
-  friend auto operator<=>(const Channel&, const Channel&) = default;
-};
 
 /// Keeps the servers' subscriptions in step with the listeners, over one connection a server.
 class Subscriber final : public Service {

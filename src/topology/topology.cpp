@@ -1,7 +1,5 @@
 #include "topology/topology.hpp"
 
-#include <charconv>
-
 namespace redgrid::detail {
 namespace {
 
@@ -34,21 +32,6 @@ std::unique_ptr<Topology> Topology::make(Engine& engine, Listener& listener) {
     default:
       return std::make_unique<FixedTopology>(engine.config, listener);
   }
-}
-
-std::optional<Address> announced_address(const Config& config, std::string_view host,
-                                         std::string_view port, const Address& informant) {
-  Address address{host.empty() ? informant.host : std::string(host), 0};
-  std::from_chars(port.data(), port.data() + port.size(), address.port);
-  if (address.port == 0 || host == "?") return std::nullopt;
-
-  if (const auto mapped = config.address_map.find(address); mapped != config.address_map.end()) {
-    return mapped->second;
-  }
-  if (const auto mapped = config.host_map.find(address.host); mapped != config.host_map.end()) {
-    address.host = mapped->second;
-  }
-  return address;
 }
 
 }  // namespace redgrid::detail

@@ -2,8 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <string_view>
 #include <vector>
 
 #include <redgrid/config.hpp>
@@ -61,10 +59,5 @@ class Topology {
 std::unique_ptr<Topology> make_cluster_topology(Engine& engine, Topology::Listener& listener);
 std::unique_ptr<Topology> make_sentinel_topology(Engine& engine, Topology::Listener& listener);
 std::unique_ptr<Topology> make_replicated_topology(Engine& engine, Topology::Listener& listener);
-
-/// Where to reach a server that `informant` has named, after address mapping. An empty host is the
-/// informant's own. Nothing if the informant does not know the address.
-std::optional<Address> announced_address(const Config& config, std::string_view host,
-                                         std::string_view port, const Address& informant);
 
 }  // namespace redgrid::detail

@@ -51,6 +51,9 @@ fuzz_target(json ${codec})
 # nlohmann narrows a real number to an integer property without checking.
 set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=float-cast-overflow)
 fuzz_target(packed_texts executor/packed_texts core/reply)
+fuzz_target(push executor/channel connection/reply_parser core/reply)
 fuzz_target(reply connection/reply_parser executor/server_error core/reply)
 fuzz_target(scalar ${codec})
+fuzz_target(topology topology/announcements connection/reply_parser core/reply config/config
+  WITH log.cpp)
 fuzz_target(url config/url config/config syntax/words WITH log.cpp)
