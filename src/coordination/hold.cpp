@@ -50,9 +50,19 @@ bool Hold::confirm(Instant asked, Milliseconds lease) noexcept {
 }
 
 bool Hold::begin(Instant asked) {
+  began_ = asked;
+  return watch(asked, lease_, asked + Watchdog::period_of(*this));
+}
+
+bool Hold::begin_briefly(Instant asked, Milliseconds brief) {
+  began_ = Clock::now();
+  return watch(asked, brief, began_ + std::min<Nanoseconds>(Watchdog::longest_sleep, brief / 10));
+}
+
+bool Hold::watch(Instant asked, Milliseconds lease, Instant due) {
   asked_ = asked;
-  good_until_ = good_until(asked, lease_);
-  return held() && engine_of(scope_).service<Watchdog>().watch(shared_from_this(), asked);
+  good_until_ = good_until(asked, lease);
+  return held() && engine_of(scope_).service<Watchdog>().watch(shared_from_this(), due);
 }
 
 bool Hold::lose() noexcept {

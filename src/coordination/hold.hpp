@@ -68,6 +68,11 @@ class Hold : public std::enable_shared_from_this<Hold> {
     renewed_lease_ = lease_;
     renewed_ = true;
   }
+  /// Like `begin`, for a renewed hold that was granted unasked, under a `brief` lease that began
+  /// no earlier than `asked`. It is renewed soon.
+  [[nodiscard]] bool begin_briefly(Instant asked, Milliseconds brief);
+  /// Whether the watchdog has sent anything for it. Final once the hold has ended.
+  [[nodiscard]] bool ever_checked() const noexcept { return ever_checked_; }
   /// Before `begin` only.
   void set_token(std::int64_t token) noexcept { token_ = token; }
 
@@ -81,6 +86,7 @@ class Hold : public std::enable_shared_from_this<Hold> {
  private:
   friend class Watchdog;
 
+  bool watch(Instant asked, Milliseconds lease, Instant due);
   /// Notes a confirmed lease; false if the hold has lapsed meanwhile.
   bool confirm(Instant asked, Milliseconds lease) noexcept;
   /// Logs the loss, unless that has been done.
@@ -97,6 +103,7 @@ class Hold : public std::enable_shared_from_this<Hold> {
   Milliseconds lease_;
   std::int64_t token_ = 0;
   Instant asked_{};
+  Instant began_{};
   std::atomic<bool> renewed_;
   std::stop_source loss_;
   mutable std::atomic<Instant> good_until_{};
@@ -107,6 +114,7 @@ class Hold : public std::enable_shared_from_this<Hold> {
   using Schedule = std::multimap<Instant, std::shared_ptr<Hold>>;
   std::optional<Schedule::iterator> appointment_;
   bool checking_ = false;
+  bool ever_checked_ = false;
 };
 
 /// Makes a fresh grant count: waits until the master's replicas have it, if it has any. Throws

@@ -1,6 +1,7 @@
 #include "coordination/wait_loop.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "coordination/object_meters.hpp"
 #include "core/text.hpp"
@@ -66,6 +67,13 @@ void WaitLoop::check() {
         Errc::permission_denied,
         "cannot subscribe to " + in_quotes(channel_->name) + "; allow it in the user's ACL");
   }
+}
+
+void WaitLoop::on_message(std::string_view /*channel*/, const std::string& message) {
+  std::uint64_t number = 0;
+  std::from_chars(message.data(), message.data() + message.size(), number);
+  number_heard_ = number;
+  flow_.wake();
 }
 
 void WaitLoop::on_failed(const Error& cause) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -64,6 +66,8 @@ class WaitLoop final : Subscriber::Listener {
   void begin_waiting() noexcept;
   /// Listens on `channel` from now on, in place of any other.
   void listen_on(Channel channel);
+  /// The number that the latest message consisted of, or else zero.
+  [[nodiscard]] std::uint64_t number_heard() const noexcept { return number_heard_; }
 
  private:
   Attempt ride_out(const Error& error);
@@ -71,9 +75,7 @@ class WaitLoop final : Subscriber::Listener {
   void check();
 
   void on_live() override { flow_.wake(); }
-  void on_message(std::string_view /*channel*/, const std::string& /*message*/) override {
-    flow_.wake();
-  }
+  void on_message(std::string_view /*channel*/, const std::string& message) override;
   void on_failed(const Error& cause) override;
 
   Flow& flow_;
@@ -83,6 +85,7 @@ class WaitLoop final : Subscriber::Listener {
   std::optional<Instant> waiting_since_;
   unsigned failures_ = 0;
   std::atomic<bool> denied_{false};
+  std::atomic<std::uint64_t> number_heard_{0};
 };
 
 }  // namespace redgrid::detail

@@ -9,12 +9,8 @@
 namespace redgrid::detail {
 namespace {
 
-// The schedule's clock stands still while the machine is suspended, so that is looked for, and ends
-// the holds from before it.
-constexpr auto longest_sleep = 250ms;
+// A suspension ends the holds from before it.
 constexpr auto shortest_suspension = 100ms;
-
-Nanoseconds period_of(const Hold& hold) { return Nanoseconds(hold.renewed_lease()) / 3; }
 
 KindMeter& meter_of(const Hold& hold) {
   return engine_of(hold.scope()).service<ObjectMeters>().of(*hold.scope().target->kind);
@@ -25,13 +21,12 @@ KindMeter& meter_of(const Hold& hold) {
 Watchdog::Watchdog(Engine& engine)
     : engine_(engine), period_(engine.config.lock_watchdog_timeout.nanoseconds() / 3) {}
 
-bool Watchdog::watch(std::shared_ptr<Hold> hold, Instant asked) {
+bool Watchdog::watch(std::shared_ptr<Hold> hold, Instant due) {
   KindMeter& meter = meter_of(*hold);
   const std::scoped_lock lock(mutex_);
   if (engine_.stopping()) return false;
   meter.granted.add();
   if (!thread_.joinable()) thread_ = start_thread("redgrid-lease", [this] { run(); });
-  const Instant due = asked + period_of(*hold);
   schedule(std::move(hold), due);
   return true;
 }
@@ -41,7 +36,7 @@ void Watchdog::forget(Hold& hold, End end) {
   const Instant now = Clock::now();
   const std::scoped_lock lock(mutex_);
   if (!hold.appointment_) return;
-  meter.hold_time.add(now - hold.asked());
+  meter.hold_time.add(now - hold.began_);
   if (end == End::lost) meter.lost.add();
   schedule_.erase(*std::exchange(hold.appointment_, std::nullopt));
 }
@@ -81,8 +76,10 @@ void Watchdog::run() {
     take_due(lapsed, due);
     if (lapsed.empty() && due.empty()) {
       // With nothing to watch, sleeping for less than a period spares new holds a wake-up call.
-      asleep_until_ = schedule_.empty() ? Clock::now() + period_ / 2 : schedule_.begin()->first;
-      changed_.wait_until(lock, std::min(asleep_until_, Clock::now() + longest_sleep));
+      const Instant now = Clock::now();
+      asleep_until_ = std::min(schedule_.empty() ? now + period_ / 2 : schedule_.begin()->first,
+                               now + longest_sleep);
+      changed_.wait_until(lock, Instant(asleep_until_));
       asleep_until_ = Instant();
       continue;
     }
@@ -111,7 +108,7 @@ void Watchdog::take_due(std::vector<std::shared_ptr<Hold>>& lapsed,
     if (!hold->held()) {
       lapsed.push_back(hold);
     } else if (!hold->checking_ && (hold->renewed() || entry->first < hold->good_until_.load())) {
-      hold->checking_ = true;
+      hold->checking_ = hold->ever_checked_ = true;
       due.push_back(hold);
     }
   }

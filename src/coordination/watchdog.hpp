@@ -16,8 +16,13 @@ class Watchdog final : public Service {
  public:
   explicit Watchdog(Engine& engine);
 
-  /// False if the client is shutting down.
-  [[nodiscard]] bool watch(std::shared_ptr<Hold> hold, Instant asked);
+  /// The schedule's clock stands still while the machine is suspended, so that is looked for this
+  /// often. A hold that is due no sooner need not wake the thread.
+  static constexpr auto longest_sleep = 250ms;
+  static Nanoseconds period_of(const Hold& hold) { return Nanoseconds(hold.renewed_lease()) / 3; }
+
+  /// First looks at the hold when it is `due`. False if the client is shutting down.
+  [[nodiscard]] bool watch(std::shared_ptr<Hold> hold, Instant due);
   enum class End { released, lost };
   void forget(Hold& hold, End end);
   /// Those that it watches now.

@@ -4,5 +4,5 @@ if call('hlen', lock) == 0 then
   return 0
 end
 call('del', lock)
-summon((first_alive()))
+summon(first_alive())
 return 1

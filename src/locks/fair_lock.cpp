@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -55,6 +57,11 @@ std::string next_owner(Engine& engine) {
   return std::exchange(spent_owner, {}).data();
 }
 
+std::int64_t next_ticket() {
+  static std::atomic<std::int64_t> last{0};
+  return ++last;
+}
+
 /// A place in the queue and then the hold.
 class FairHold final : public RequestedHold {
  public:
@@ -64,8 +71,11 @@ class FairHold final : public RequestedHold {
   /// Asks once, and if refused keeps a place for `patience`. Returns nothing if the lock is
   /// granted, and else the rest of its holder's lease.
   Task<std::optional<Duration>> take(Flow& flow, Milliseconds patience, bool behind_others) {
-    const PendingCall pending =
-        call(take_turn, true).arg(lease().count()).arg(patience.count()).build();
+    CallBuilder request_for = call(take_turn, true);
+    request_for.arg(lease().count()).arg(patience.count());
+    ticket_ = {.asked = Clock::now(), .patience = patience};
+    if (renewed() && patience <= lease()) request_for.arg(ticket_.number = next_ticket());
+    const PendingCall pending = request_for.build();
     // Looking out for a refusal on the direct line would keep the core from the next holder.
     if (behind_others && flow.undisturbed()) {
       pending.start();
@@ -78,7 +88,16 @@ class FairHold final : public RequestedHold {
     co_return answer < 0 ? Duration::forever() : Milliseconds(answer + 1);
   }
 
-  using RequestedHold::conclude;
+  /// Begins the hold that the last `take` was granted.
+  void begin_granted() { conclude(true, ticket_.asked); }
+
+  /// Begins the hold if the number `heard` shows that a release has handed the lock over, under the
+  /// last `take`'s patience as its lease, and a good part of that is left.
+  [[nodiscard]] bool accept_hand_over(std::uint64_t heard) {
+    return heard != 0 && std::cmp_equal(heard, ticket_.number) &&
+           Clock::now() < ticket_.asked + ticket_.patience / 2 &&
+           begin_briefly(ticket_.asked, ticket_.patience);
+  }
 
   [[nodiscard]] Channel channel() const {
     return {Channel::Type::automatic, channel_stem(scope()) + owner_};
@@ -104,18 +123,13 @@ class FairHold final : public RequestedHold {
   Task<bool> give_back(Flow& flow) override {
     const PendingCall pending = freeing(copy_at_large());
     co_await let_go(flow, pending);
-    if (!copy_at_large() && !pending.call().resent() && never_checked()) {
+    if (!copy_at_large() && !pending.call().resent() && !ever_checked()) {
       known_to_server_ = false;
       spent_owner = {};
       owner_.copy(spent_owner.data(), spent_owner.size() - 1);
     }
     // A resend finds the lock gone if the first copy freed it.
     co_return pending.value().integer() == 1 || pending.call().resent();
-  }
-
-  // Whether it is too young for the watchdog to have sent anything.
-  [[nodiscard]] bool never_checked() const {
-    return Clock::now() - born_ < engine_of(scope()).config.lock_watchdog_timeout.nanoseconds() / 4;
   }
 
   [[nodiscard]] CallBuilder call(const Command& command, bool with_tombstone) const {
@@ -126,7 +140,12 @@ class FairHold final : public RequestedHold {
   }
 
   std::string owner_;
-  Instant born_ = Clock::now();
+  /// The last request. Its number tells a hand-over from that of an earlier one, long since over.
+  struct Ticket {
+    std::int64_t number = 0;
+    Instant asked{};
+    Milliseconds patience{};
+  } ticket_;
   /// Whether the last answer left the owner in the queue or holding the lock.
   bool known_to_server_ = false;
 };
@@ -148,6 +167,18 @@ class Waiter {
   }
 
   Task<Attempt> operator()() {
+    if (!place_ || !place_->accept_hand_over(loop_.number_heard())) {
+      const std::optional<Duration> pause = co_await ask();
+      if (pause) co_return Attempt::refused(*pause);
+    }
+    grant_ = Grant(std::move(place_));
+    co_await await_replication(flow_, grant_);
+    co_return grant_ ? Attempt::done() : Attempt::refused(Duration());
+  }
+
+ private:
+  // Returns nothing if the hold has begun, and else when to ask again.
+  Task<std::optional<Duration>> ask() {
     const bool first = !place_;
     bool listening = false;
     if (first) {
@@ -155,23 +186,20 @@ class Waiter {
       listening = co_await listen_if_subscribed();
     }
     const Milliseconds patience = loop_.expired() ? 0ms : patience_of(flow_.engine().config);
-    const Instant asked = Clock::now();
     const bool behind_others = listening && had_to_queue;
     const std::optional<Duration> rest = co_await place_->take(flow_, patience, behind_others);
     if (first) had_to_queue = rest.has_value();
     if (rest) {
       if (patience > 0ms) loop_.listen_on(place_->channel());
-      co_return Attempt::refused(std::min<Duration>(*rest, patience / 4));
+      co_return std::min<Duration>(*rest, patience / 4);
     }
-
-    const std::shared_ptr<FairHold> hold = std::move(place_);
-    hold->conclude(true, asked);
-    grant_ = Grant(hold);
-    co_await await_replication(flow_, grant_);
-    co_return grant_ ? Attempt::done() : Attempt::refused(Duration());
+    // One that fails to begin is over, and its id with it.
+    std::shared_ptr<FairHold> hold = std::move(place_);
+    hold->begin_granted();
+    place_ = std::move(hold);
+    co_return std::nullopt;
   }
 
- private:
   // Listening from before the first attempt spares the second look that a new listener needs.
   Task<bool> listen_if_subscribed() {
     Channel channel = place_->channel();

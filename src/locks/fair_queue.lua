@@ -2,9 +2,12 @@
 -- KEYS: the lock, the queue, the waiters' deadlines, the pulses. ARGV: the publish command, and the
 -- start of each waiter's channel.
 --
--- Our waiters have a pulse: the time by which they must ask again. Java knows only the deadlines.
--- Each of its waiters adds an allowance to the last one on joining, and takes it off all the others
--- on leaving. An unbroken run of ours does the same once, so that without Java no deadline moves.
+-- Our waiters have a pulse: the time by which they must ask again. Its decimals, if any, are the
+-- ticket of a waiter that may be handed the lock.
+--
+-- Java knows only the deadlines. Each of its waiters adds an allowance to the last one on joining,
+-- and takes it off all the others on leaving. An unbroken run of ours does the same once, so that
+-- without Java no deadline moves.
 local lock, queue, deadlines, pulses = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local call, allowance = redis.call, 300000
 
@@ -46,22 +49,23 @@ local function leave(waiter)
 end
 
 -- Drops the dead from the front, though never the caller. Returns the first waiter that is left,
--- and whether any was dropped.
+-- its pulse, and whether any was dropped.
 local function first_alive(caller)
-  local first, dropped = call('lindex', queue, '0'), 0
+  local first, pulse, dropped = call('lindex', queue, '0'), nil, 0
   while first and first ~= caller and dropped < 1000 do
-    local limit = call('hget', pulses, first) or call('zscore', deadlines, first)
+    pulse = call('hget', pulses, first)
+    local limit = pulse or call('zscore', deadlines, first)
     if limit and tonumber(limit) > now() then
       break
     end
     remove(first, 0)
-    first, dropped = call('lindex', queue, '0'), dropped + 1
+    first, pulse, dropped = call('lindex', queue, '0'), nil, dropped + 1
   end
-  return first, dropped > 0
+  return first, pulse, dropped > 0
 end
 
 -- Puts the waiter at the back, or keeps its place, for `patience`. The lock is taken for `busy`.
-local function stay(waiter, patience, busy)
+local function stay(waiter, patience, busy, ticket)
   local deadline = now() + busy + allowance
   if not call('zscore', deadlines, waiter) then
     local last = call('lindex', queue, '-1')
@@ -74,11 +78,21 @@ local function stay(waiter, patience, busy)
     call('rpush', queue, waiter)
   end
   call('zadd', deadlines, 'gt', text(deadline), waiter)
-  call('hset', pulses, waiter, text(now() + patience))
+  call('hset', pulses, waiter, text(now() + patience) .. (ticket and '.' .. ticket or ''))
 end
 
-local function summon(waiter)
-  if waiter then
-    redis.pcall(ARGV[1], ARGV[2] .. waiter, '0')
+-- Tells the first waiter that the lock is free. One with a ticket gets it at once, but only until
+-- its pulse, so that a dead one holds the others up no longer than it would in the queue.
+local function summon(waiter, pulse)
+  if not waiter then
+    return
   end
+  local limit, ticket = string.match(pulse or '', '^(%d+)%.(%d+)$')
+  -- While its slot migrates, a lock that has just been emptied is out of reach.
+  local handed = ticket and redis.pcall('hset', lock, waiter, '1') == 1
+  if handed then
+    call('pexpireat', lock, limit)
+    remove(waiter, 0)
+  end
+  redis.pcall(ARGV[1], ARGV[2] .. waiter, handed and ticket or '0')
 end

@@ -6,7 +6,7 @@ local owner = ARGV[3]
 
 local held = call('hdel', lock, owner)
 if held == 1 or (leave(owner) and call('exists', lock) == 0) then
-  summon((first_alive()))
+  summon(first_alive())
 end
 if KEYS[5] then
   call('set', KEYS[5], '1', 'px', '300000')

@@ -1,6 +1,6 @@
 -- Takes a fair lock if it is the owner's turn. It may be repeated.
 -- KEYS[5]: the owner's tombstone. ARGV[3..5]: the owner, the lease, and how long to keep the owner's
--- place if it is refused; 0 leaves the queue.
+-- place if it is refused; 0 leaves the queue. ARGV[6], if given: the owner's ticket.
 -- Returns 0 if granted, else the holder's time to live or -1.
 --# include locks/fair_queue.lua
 local owner, lease, patience = ARGV[3], ARGV[4], tonumber(ARGV[5])
@@ -17,7 +17,7 @@ if not free and call('hexists', lock, owner) == 1 then
   return 0
 end
 
-local first, moved_up = first_alive(owner)
+local first, pulse, moved_up = first_alive(owner)
 if free and (not first or first == owner) then
   call('hset', lock, owner, '1')
   call('pexpire', lock, lease)
@@ -28,10 +28,10 @@ if free and (not first or first == owner) then
 end
 
 if free and moved_up then
-  summon(first)
+  summon(first, pulse)
 end
 if patience > 0 then
-  stay(owner, patience, math.max(left, 0))
+  stay(owner, patience, math.max(left, 0), ARGV[6])
 else
   leave(owner)
 end

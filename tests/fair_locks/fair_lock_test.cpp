@@ -23,6 +23,9 @@ class FairLock : public ObjectTest {
   [[nodiscard]] std::int64_t waiters() const {
     return client.command("LLEN", "redisson_lock_queue:{" + key("lock") + '}').integer();
   }
+  [[nodiscard]] std::chrono::milliseconds lease_left() const {
+    return std::chrono::milliseconds(client.command("PTTL", key("lock")).integer());
+  }
   /// Returns once the new waiter is in the queue.
   [[nodiscard]] Future<LockGuard> queue_up(const Client& who) const {
     const std::int64_t before = waiters();
@@ -61,6 +64,51 @@ TEST_F(FairLock, IsGrantedInOrderOfArrival) {
   }
   EXPECT_TRUE(guard.unlock());
   EXPECT_TRUE(stored_keys().empty());
+}
+
+TEST_F(FairLock, IsHandedOverWithoutAGapAndSoonHasItsWholeLease) {
+  LockGuard guard = lock.acquire();
+  auto next = queue_up(sound_sleeper());
+  EXPECT_TRUE(guard.unlock());
+  EXPECT_TRUE(lock.is_locked());
+  guard = next.get();
+  EXPECT_TRUE(eventually([&] { return lease_left() > 50min; }));
+  EXPECT_TRUE(guard.unlock());
+}
+
+TEST_F(FairLock, AWaiterWithAFixedLeaseGetsJustThatLease) {
+  LockGuard guard = lock.acquire();
+  auto next = RFairLock(sound_sleeper(), "lock").async().acquire(Lease{1min});
+  ASSERT_TRUE(eventually([&] { return waiters() == 1; }));
+  EXPECT_TRUE(guard.unlock());
+  guard = next.get();
+  EXPECT_GT(lease_left(), 30s);
+  EXPECT_LE(lease_left(), 1min);
+}
+
+TEST_F(FairLock, TheHandOverOfAnEarlierRequestIsNotBelieved) {
+  const LockGuard guard = lock.acquire();
+  auto next = queue_up(sound_sleeper());
+  const std::string braced = '{' + key("lock") + '}';
+  const std::string owner = client.command("LINDEX", "redisson_lock_queue:" + braced, 0).text();
+  const auto ticket = [&] {
+    const std::string pulse = client.command("HGET", "redgrid_lock_pulse:" + braced, owner).text();
+    return pulse.substr(pulse.find('.') + 1);
+  };
+  const auto announce = [&](const std::string& message) {
+    client.command("EVAL", "redis.call('publish', ARGV[1], ARGV[2])"
+                   "redis.pcall('spublish', ARGV[1], ARGV[2])",
+                   1, key("lock"), "redisson_lock__channel:" + braced + ':' + owner, message);
+  };
+  const std::string earlier = ticket();
+  for (const std::string& message : {std::string("0"), earlier}) {
+    const std::string before = ticket();
+    EXPECT_TRUE(eventually([&] {
+      announce(message);
+      return ticket() != before;
+    }));
+  }
+  EXPECT_FALSE(next.ready());
 }
 
 TEST_F(FairLock, ExcludesThreadsOfSeveralClients) {
