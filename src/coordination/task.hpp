@@ -61,7 +61,8 @@ class [[nodiscard]] Task {
     const Handle handle = handle_;
     handle.promise().caller = caller;
     handle.resume();
-    return !handle.promise().rendezvous.exchange(true);
+    std::atomic<bool>& ended = handle.promise().rendezvous;
+    return !ended && !ended.exchange(true);
   }
   T await_resume() const {  // NOLINT(*-nodiscard)
     if (handle_.promise().error) std::rethrow_exception(handle_.promise().error);

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "core/look_out.hpp"
 #include "core/text.hpp"
 #include "executor/server_meters.hpp"
 #include "topology/announcements.hpp"
@@ -66,9 +67,13 @@ void Executor::submit(std::span<const Ref<Call>> calls) {
 
 void Executor::run(Call& call, Instant now, bool cancellable) {
   const unsigned counted = call.command().route == Route::shared ? 1 : 0;
-  const bool lone = callers_.fetch_add(counted, std::memory_order_relaxed) == 0 && counted == 1;
-  const bool direct = lone && !cancellable && now < call.deadline;
-  if (!direct || !node_for(call).run_directly(call, now)) submit(call);
+  const std::size_t others = callers_.fetch_add(counted, std::memory_order_relaxed);
+  const bool direct = others == 0 && counted == 1 && !cancellable && now < call.deadline;
+  Node& node = node_for(call);
+  if (!direct || !node.run_directly(call, now)) node.submit(call.command().route, Ref<Call>(&call));
+  // By the time that a crowd has had its turns, a local server has answered. Letting it go first
+  // costs half as much as sleeping and being woken.
+  if (counted == 1 && others >= crowd && node.main().local()) step_aside(now);
   call.wait();
   callers_.fetch_sub(counted, std::memory_order_relaxed);
 }

@@ -1,12 +1,8 @@
 #include "executor/lane.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
 #include <iterator>
 #include <utility>
-
-#include <redgrid/detail/cork.hpp>
 
 #include "core/text.hpp"
 #include "executor/command_meters.hpp"
@@ -14,37 +10,10 @@
 namespace redgrid::detail {
 namespace {
 
-// A long run goes out in parts, so that the server works while the rest is being written.
-constexpr std::size_t part_bytes = std::size_t{16} * 1024;
-// Calls stop waiting for a reply that is this late.
-constexpr auto longest_gathering = 2ms;
-// From this many blocked threads on, two smaller writes that overlap beat one.
-constexpr std::size_t worth_halving = 12;
-// The same for Asio handlers, which cost far less each.
-constexpr std::size_t worth_halving_handlers = 160;
 // After answering this many callers at once, the I/O thread will be needed again in a moment.
 constexpr std::size_t worth_staying_up = 16;
 
-// Whether a good share of the blocked threads has gathered, and all the others await replies.
-bool all_gathered(std::size_t gathered, std::size_t under_way, std::size_t callers) {
-  return callers >= worth_halving && 3 * gathered >= callers && gathered + under_way == callers;
-}
-
 constexpr Command ping{.name = "PING", .route = Route::pinned, .own_keys = true};
-
-// Calls of blocked threads have no order among themselves, so like ones may meet and merge.
-void bring_like_calls_together(std::vector<Ref<Call>>& calls) {
-  const auto likeness = [](const Ref<Call>& call) {
-    return std::pair(std::bit_cast<std::uintptr_t>(&call->command()), call->target().slot);
-  };
-  for (auto rest = calls.begin(); rest != calls.end();) {
-    const auto first = std::ranges::find_if(rest, calls.end(), &Call::blocks_caller);
-    rest = std::ranges::find_if_not(first, calls.end(), &Call::blocks_caller);
-    if (!std::ranges::is_sorted(first, rest, {}, likeness)) {
-      std::ranges::stable_sort(first, rest, {}, likeness);
-    }
-  }
-}
 
 void prepend(std::deque<Request>& to, std::deque<Request>& from) {
   to.insert(to.begin(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
@@ -59,50 +28,12 @@ Lane::Lane(Engine& engine, Router& router, std::optional<Endpoint> endpoint, Lan
       meter_(engine.service<CommandMeters>().lanes),
       policy_(std::move(policy)),
       standby_(endpoint && endpoint->role == Endpoint::Role::replica),
+      inbox_(engine, router, [this] { pump(); }),
       timer_(engine.loop, [this] { review(); }) {
   if (endpoint) connection_.emplace(engine, std::move(*endpoint), static_cast<Handler&>(*this));
 }
 
 // ---- Taking calls in
-
-void Lane::submit(Ref<Call> call) { admit(std::span(&call, 1)); }
-
-void Lane::submit(std::span<const Ref<Call>> calls) { admit(calls); }
-
-void Lane::admit(auto calls) {
-  const Config& config = engine_.config;
-  std::unique_lock lock(mutex_);
-  const bool full = calls_ + inbox_.size() >= config.max_backlog ||
-                    bytes_ + inbox_bytes_ >= config.max_backlog_bytes;
-  if (closed_ || (full && !calls[0]->chore)) {
-    const Errc code = closed_ ? Errc::shut_down : Errc::backlog_full;
-    lock.unlock();
-    for (const auto& call : calls) {
-      call->give_up(code,
-                    code == Errc::shut_down
-                        ? explain_refusal(code)
-                        : "too many calls wait for the server; slow down or raise max_backlog");
-    }
-    return;
-  }
-  for (auto& call : calls) {
-    inbox_bytes_ += call->size();
-    inbox_.push_back(std::move(call));
-  }
-  inbox_used_.store(true, std::memory_order_release);
-  if (scheduled_) return;
-  if (Cork::active()) {
-    schedule_at_uncorking(lock);
-  } else if (!gathering_ || inbox_bytes_ >= part_bytes ||
-             all_gathered(inbox_.size(), calls_, router_.blocked_callers())) {
-    schedule(lock);
-  }
-}
-
-Request::Load Lane::backlog() {
-  const std::scoped_lock lock(mutex_);
-  return {calls_ + inbox_.size(), bytes_ + inbox_bytes_};
-}
 
 Ref<Call> Lane::send(const PendingCall& pending, Instant deadline) {
   Ref<Call> call(&pending.call());
@@ -113,73 +44,11 @@ Ref<Call> Lane::send(const PendingCall& pending, Instant deadline) {
   return call;
 }
 
-void Lane::submit(Request request) {
-  std::unique_lock lock(mutex_);
-  if (closed_) {
-    lock.unlock();
-    request.give_up(Errc::shut_down, explain_refusal(Errc::shut_down));
-    return;
-  }
-  add_load(request.load());
-  returned_.push_back(std::move(request));
-  schedule(lock);
-}
-
-void Lane::schedule(std::unique_lock<BriefMutex>& lock) {
-  if (std::exchange(scheduled_, true)) return;
-  lock.unlock();
-  engine_.loop.post([this] { pump(); });
-}
-
-void Lane::schedule_at_uncorking(std::unique_lock<BriefMutex>& lock) {
-  scheduled_ = corked_ = true;
-  lock.unlock();
-  const auto alarm = engine_.loop.set_alarm(Clock::now() + longest_gathering, [this] { pump(); });
-  Cork::hold([this, alarm, engine = engine_.shared_from_this()] {
-    engine->loop.cancel_alarm(alarm);
-    engine->loop.post([this] { pump(); });
-  });
-}
-
-// If nearly all the callers wait for one write, client and server would take turns at being idle.
-// Half of them go now and half with its reply, and from then on they alternate.
-std::size_t Lane::calls_to_take() const {
-  const std::size_t calls = inbox_.size();
-  const std::size_t callers = router_.blocked_callers();
-  const bool threads_in_step =
-      calls >= worth_halving && calls <= callers && 4 * calls > 3 * callers;
-  const bool handlers_in_step = corked_ && calls >= worth_halving_handlers;
-  if (!(threads_in_step || handlers_in_step) || !in_flight_.empty() || !window_.near()) {
-    return calls;
-  }
-  // An atomic batch stays whole.
-  std::size_t half = calls / 2;
-  const std::uint64_t block = inbox_[half - 1]->block;
-  while (block != 0 && half < calls && inbox_[half]->block == block) ++half;
-  return half;
-}
-
-void Lane::collect(bool all) {
-  std::vector<Request> returned;
-  {
-    const std::scoped_lock lock(mutex_);
-    const auto taken = static_cast<std::ptrdiff_t>(all ? inbox_.size() : calls_to_take());
-    collected_.swap(inbox_);
-    std::move(collected_.begin() + taken, collected_.end(), std::back_inserter(inbox_));
-    collected_.erase(collected_.begin() + taken, collected_.end());
-
-    std::size_t bytes_left = 0;
-    for (const auto& call : inbox_) bytes_left += call->size();
-    add_load({collected_.size(), std::exchange(inbox_bytes_, bytes_left) - bytes_left});
-    inbox_used_ = !inbox_.empty();
-    returned.swap(returned_);
-    scheduled_ = corked_ = false;
-  }
-  for (Request& request : returned) {
+void Lane::collect(bool may_halve) {
+  for (Request& request : inbox_.take(collected_, may_halve)) {
     next_deadline_ = Instant();
     unsent_.push_back(std::move(request));
   }
-  if (router_.blocked_callers() > 2) bring_like_calls_together(collected_);
   const bool clustered = router_.clustered();
   for (Ref<Call>& call : collected_) {
     next_deadline_ = std::min(next_deadline_, call->deadline);
@@ -189,25 +58,15 @@ void Lane::collect(bool all) {
   timer_.fire_by(next_deadline_);
 }
 
-void Lane::add_load(Request::Load load) noexcept {
-  calls_ += load.calls;
-  bytes_ += load.bytes;
-}
-
-void Lane::remove_load(Request::Load load) noexcept {
-  calls_ -= load.calls;
-  bytes_ -= load.bytes;
-}
-
 Lane::Requests Lane::withdraw(Requests& requests) {
-  for (const Request& request : requests) remove_load(request.load());
+  for (const Request& request : requests) inbox_.remove_load(request.load());
   return std::exchange(requests, {});
 }
 
 // ---- Writing
 
 void Lane::pump() {
-  collect(!connected_ || retired_);
+  collect(connected_ && !retired_ && in_flight_.empty() && window_.near());
   if (retired_ || (standby_ && !connected_)) {
     evacuate();
   } else if (connection_ && !unsent_.empty()) {
@@ -215,7 +74,7 @@ void Lane::pump() {
     if (connection_->writable() && refused_.empty() && drop_connection_by_ == never) write_some();
   }
   // Calls stay in the inbox only while a reply is due.
-  if (inbox_used_ && !gathering_) end_gathering();
+  if (inbox_.used() && !inbox_.gathering()) inbox_.end_gathering();
 }
 
 void Lane::write_some() {
@@ -224,11 +83,11 @@ void Lane::write_some() {
   if (in_flight_.empty()) quiet_since_ = now;
   wire_.sharded_channels = router_.sharded_channels();
 
-  while (!unsent_.empty() && out_.size() < part_bytes) {
+  while (!unsent_.empty() && out_.size() < Inbox::part_bytes) {
     Request request = std::move(unsent_.front());
     unsent_.pop_front();
     if (!request.prepare()) {
-      remove_load(request.load());
+      inbox_.remove_load(request.load());
       continue;
     }
     request.write(out_, wire_);
@@ -240,18 +99,17 @@ void Lane::write_some() {
   bytes_queued_ += out_.size();
   if (out_.size() == 0) return;
   window_.sent(bytes_queued_, now);
-  if (window_.full() || (inbox_used_ && window_.near())) {
-    gathering_ = true;
-    timer_.fire_by(now + longest_gathering);
+  if (window_.full() || (inbox_.used() && window_.near())) {
+    inbox_.set_gathering(true);
+    timer_.fire_by(now + Inbox::longest_gathering);
   }
   connection_->write(out_);
-  if (window_.local()) engine_.loop.look_out(true);
+  look_out();
 }
 
-void Lane::end_gathering() {
-  gathering_ = false;
-  std::unique_lock lock(mutex_);
-  if (!inbox_.empty()) schedule(lock);
+// A crowd's threads look out for themselves, and need this one to cut in when the reply comes.
+void Lane::look_out() {
+  if (local_ && router_.blocked_callers() < crowd) engine_.loop.look_out(true);
 }
 
 void Lane::on_written(std::size_t bytes) {
@@ -278,17 +136,18 @@ void Lane::on_reply(Reply& reply) {
   Request request = std::move(in_flight_.front());
   in_flight_.pop_front();
   const bool reopened = window_.answered(request.stream_end, quiet_since_) && !window_.full();
+  local_.store(window_.local(), std::memory_order_relaxed);
   const Verdict verdict = judge(reply);
   if (verdict == Verdict::answered || (verdict == Verdict::denied && !request.spans_objects())) {
     trouble_.reset();
-    remove_load(request.load());
-    if (request.load().calls >= worth_staying_up && window_.local()) engine_.loop.look_out(true);
+    inbox_.remove_load(request.load());
+    if (request.load().calls >= worth_staying_up) look_out();
     meter_.answered(request, reply, connection_->address(), quiet_since_);
     if (!policy_.on_answer || !policy_.on_answer(request, reply)) request.deliver(reply);
   } else {
     retry(std::move(request), verdict, reply);
   }
-  if (reopened) end_gathering();
+  if (reopened) inbox_.end_gathering();
   if (in_flight_.empty() && (!refused_.empty() || drop_connection_by_ != never)) {
     timer_.fire_by(Instant());
   }
@@ -297,7 +156,7 @@ void Lane::on_reply(Reply& reply) {
 void Lane::retry(Request request, Verdict verdict, Reply& reply) {
   if (request.first().command().route == Route::pinned) {
     if (verdict == Verdict::moved) router_.suspect_layout();
-    remove_load(request.load());
+    inbox_.remove_load(request.load());
     request.give_up(Errc::unreachable, "the server answered " + in_quotes(reply.error()));
     return;
   }
@@ -317,18 +176,18 @@ void Lane::retry(Request request, Verdict verdict, Reply& reply) {
   } else if (verdict == Verdict::denied ||
              (verdict == Verdict::try_again && request.spans_objects())) {
     // The refusal may be meant for only some of the keys.
-    remove_load(request.load());
+    inbox_.remove_load(request.load());
     for (Request& single : request.separate()) {
-      add_load(single.load());
+      inbox_.add_load(single.load());
       refused_.push_back(std::move(single));
     }
   } else if (standby_) {
-    remove_load(request.load());
+    inbox_.remove_load(request.load());
     router_.reroute(std::move(request));
   } else if (verdict == Verdict::busy) {
     refused_.push_back(std::move(request));
   } else if (redirected && request.refusals() % hops != 0) {
-    remove_load(request.load());
+    inbox_.remove_load(request.load());
     router_.redirect(std::move(request), reply.error(), connection_->address());
   } else {
     router_.suspect_layout();
@@ -345,7 +204,7 @@ void Lane::resume_refused(Instant now) {
       router_.reroute(std::move(request));
     } else {
       timer_.fire_by(request.not_before);
-      add_load(request.load());
+      inbox_.add_load(request.load());
       deferred_.push_back(std::move(request));
     }
   }
@@ -376,8 +235,9 @@ void Lane::on_ready(const ServerInfo& server) {
 void Lane::on_closed(const Error& cause) {
   connected_ = false;
   drop_connection_by_ = never;
-  gathering_ = false;
+  inbox_.set_gathering(false);
   window_ = {};
+  local_ = false;
   Requests again;
   for (Request& request : withdraw(in_flight_)) std::move(request).lost(cause, again);
   for (Request& request : std::exchange(again, {})) {
@@ -385,7 +245,7 @@ void Lane::on_closed(const Error& cause) {
     if (request.first().receipt) {
       router_.reroute(std::move(request));
     } else {
-      add_load(request.load());
+      inbox_.add_load(request.load());
       again.push_back(std::move(request));
     }
   }
@@ -432,10 +292,7 @@ void Lane::evacuate() {
 }
 
 void Lane::close() {
-  {
-    const std::scoped_lock lock(mutex_);
-    closed_ = true;
-  }
+  inbox_.close();
   collect();
   timer_.cancel();
   if (connection_) connection_->close();
@@ -451,7 +308,7 @@ void Lane::close() {
 // ---- Time
 
 void Lane::review() {
-  gathering_ = false;
+  inbox_.set_gathering(false);
   const Instant now = Clock::now();
   if (now >= next_deadline_) expire_calls(now);
   resume_refused(now);
@@ -472,12 +329,12 @@ void Lane::expire_calls(Instant now) {
     }
     std::erase_if(*requests, [&](const Request& request) {
       const bool spent = !request.needed(now);
-      if (spent) remove_load(request.load());
+      if (spent) inbox_.remove_load(request.load());
       return spent;
     });
   }
   // The longer the backlog, the less often it is walked.
-  next_deadline_ = std::max(next, now + static_cast<Nanoseconds::rep>(calls_) * 200ns);
+  next_deadline_ = std::max(next, now + static_cast<Nanoseconds::rep>(inbox_.under_way()) * 200ns);
 }
 
 // Drops a connection that is dead, unused or to be replaced. Returns when to look again.

@@ -2,15 +2,13 @@
 
 #include <atomic>
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include <redgrid/detail/brief_mutex.hpp>
-
 #include "connection/connection.hpp"
-#include "executor/request.hpp"
+#include "executor/inbox.hpp"
 #include "executor/write_window.hpp"
 
 namespace redgrid::detail {
@@ -20,25 +18,6 @@ class ReplyMeter;
 
 /// How long a connection that is to be replaced may take to deliver its last replies.
 inline constexpr auto farewell = 250ms;
-
-/// What a lane asks of whoever knows the other servers. Mostly called on the I/O thread.
-class Router {
- public:
-  /// Sends a request wherever it now belongs. Thread-safe.
-  virtual void reroute(Request request) = 0;
-  /// Follows a MOVED or ASK from the server at `from`.
-  virtual void redirect(Request request, std::string_view reply, const Address& from) = 0;
-  /// Reports a sign that the layout has changed.
-  virtual void suspect_layout() = 0;
-
-  /// How many threads are inside a blocking call.
-  [[nodiscard]] virtual std::size_t blocked_callers() const = 0;
-  [[nodiscard]] virtual bool clustered() const = 0;
-  [[nodiscard]] virtual bool sharded_channels() const = 0;
-
- protected:
-  ~Router() = default;
-};
 
 /// How a lane is used.
 struct LanePolicy {
@@ -67,18 +46,20 @@ class Lane final : Connection::Handler {
 
   // From any thread.
 
-  void submit(Ref<Call> call);
+  void submit(Ref<Call> call) { inbox_.add(std::move(call)); }
   /// Queues calls as a run that nothing comes between.
-  void submit(std::span<const Ref<Call>> calls);
+  void submit(std::span<const Ref<Call>> calls) { inbox_.add(calls); }
   /// Queues a call about the connection itself, whose error is not logged.
   Ref<Call> send(const PendingCall& pending, Instant deadline);
   /// Queues a request that has been elsewhere, ahead of new calls.
-  void submit(Request request);
+  void submit(Request request) { inbox_.add(std::move(request)); }
   /// Whether no call is queued or unanswered.
-  [[nodiscard]] bool idle() const noexcept { return !inbox_used_ && calls_ == 0; }
+  [[nodiscard]] bool idle() const noexcept { return !inbox_.used() && inbox_.under_way() == 0; }
   [[nodiscard]] bool connected() const noexcept { return connected_; }
+  /// Whether the server can answer in about the time that sleeping and being woken takes.
+  [[nodiscard]] bool local() const noexcept { return local_; }
   /// The calls that are queued or unanswered.
-  [[nodiscard]] Request::Load backlog();
+  [[nodiscard]] Request::Load backlog() { return inbox_.backlog(); }
 
   // On the I/O thread.
 
@@ -103,13 +84,9 @@ class Lane final : Connection::Handler {
   void on_name_moved() override { reconnect(); }
   void on_closed(const Error& cause) override;
 
-  void admit(auto calls);
-  void schedule(std::unique_lock<BriefMutex>& lock);
-  void schedule_at_uncorking(std::unique_lock<BriefMutex>& lock);
-  void end_gathering();
   void pump();
-  [[nodiscard]] std::size_t calls_to_take() const;
-  void collect(bool all = true);
+  void collect(bool may_halve = false);
+  void look_out();
   void write_some();
   void retry(Request request, Verdict verdict, Reply& reply);
   void resume_refused(Instant now);
@@ -119,8 +96,6 @@ class Lane final : Connection::Handler {
   void expire_calls(Instant now);
   Instant watch_connection(Instant now);
 
-  void add_load(Request::Load load) noexcept;
-  void remove_load(Request::Load load) noexcept;
   /// Takes every request out of `requests`, and out of the backlog.
   Requests withdraw(Requests& requests);
 
@@ -132,21 +107,9 @@ class Lane final : Connection::Handler {
   bool standby_;
   std::optional<Connection> connection_;
 
-  BriefMutex mutex_;  // guards this group
-  std::vector<Ref<Call>> inbox_;
-  std::vector<Request> returned_;
-  std::size_t inbox_bytes_ = 0;
-  bool scheduled_ = false;
-  bool corked_ = false;
-  bool closed_ = false;
-
-  std::atomic<bool> inbox_used_{false};
-  // The backlog past the inbox.
-  std::atomic<std::size_t> calls_{0};
-  std::atomic<std::size_t> bytes_{0};
+  Inbox inbox_;
   std::atomic<bool> connected_{false};
-  /// While a reply is about to come, new calls gather and do not wake the I/O thread.
-  std::atomic<bool> gathering_{false};
+  std::atomic<bool> local_{false};
 
   std::vector<Ref<Call>> collected_;
   Requests unsent_;

@@ -96,7 +96,8 @@ TEST_F(FairLock, TheHandOverOfAnEarlierRequestIsNotBelieved) {
     return pulse.substr(pulse.find('.') + 1);
   };
   const auto announce = [&](const std::string& message) {
-    client.command("EVAL", "redis.call('publish', ARGV[1], ARGV[2])"
+    client.command("EVAL",
+                   "redis.call('publish', ARGV[1], ARGV[2])"
                    "redis.pcall('spublish', ARGV[1], ARGV[2])",
                    1, key("lock"), "redisson_lock__channel:" + braced + ':' + owner, message);
   };
