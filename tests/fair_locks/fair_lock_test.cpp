@@ -68,7 +68,8 @@ TEST_F(FairLock, IsGrantedInOrderOfArrival) {
 
 TEST_F(FairLock, IsHandedOverWithoutAGapAndSoonHasItsWholeLease) {
   LockGuard guard = lock.acquire();
-  auto next = queue_up(sound_sleeper());
+  const Client patient = sound_sleeper();
+  auto next = queue_up(patient);
   EXPECT_TRUE(guard.unlock());
   EXPECT_TRUE(lock.is_locked());
   guard = next.get();
@@ -78,7 +79,8 @@ TEST_F(FairLock, IsHandedOverWithoutAGapAndSoonHasItsWholeLease) {
 
 TEST_F(FairLock, AWaiterWithAFixedLeaseGetsJustThatLease) {
   LockGuard guard = lock.acquire();
-  auto next = RFairLock(sound_sleeper(), "lock").async().acquire(Lease{1min});
+  const Client patient = sound_sleeper();
+  auto next = RFairLock(patient, "lock").async().acquire(Lease{1min});
   ASSERT_TRUE(eventually([&] { return waiters() == 1; }));
   EXPECT_TRUE(guard.unlock());
   guard = next.get();
@@ -88,7 +90,8 @@ TEST_F(FairLock, AWaiterWithAFixedLeaseGetsJustThatLease) {
 
 TEST_F(FairLock, TheHandOverOfAnEarlierRequestIsNotBelieved) {
   const LockGuard guard = lock.acquire();
-  auto next = queue_up(sound_sleeper());
+  const Client patient = sound_sleeper();
+  auto next = queue_up(patient);
   const std::string braced = '{' + key("lock") + '}';
   const std::string owner = client.command("LINDEX", "redisson_lock_queue:" + braced, 0).text();
   const auto ticket = [&] {
