@@ -11,21 +11,25 @@
 #include "locks/lock_names.hpp"
 #include "locks/lock_parts.hpp"
 #include "transactions/transaction_take.lua.hpp"
+#include "transactions/transaction_take_one.lua.hpp"
 #include "transactions/unit.hpp"
 
 namespace redgrid::detail::transaction {
 namespace {
 
-constexpr Command taking{.script = &lua::transaction_take,
-                         .effect = Effect::idempotent,
-                         .merge = Merge::any_keys,
-                         .split = Split::element,
-                         .own_keys = true};
-constexpr Command fetching_only{.script = &lua::transaction_take,
-                                .effect = Effect::master_read,
-                                .merge = Merge::any_keys,
-                                .split = Split::element,
-                                .own_keys = true};
+constexpr Command steps_of(const Lua& script, Effect effect = Effect::idempotent) {
+  return {.script = &script,
+          .effect = effect,
+          .merge = Merge::any_keys,
+          .split = Split::element,
+          .own_keys = true};
+}
+
+constexpr Command taking = steps_of(lua::transaction_take);
+constexpr Command fetching_only = steps_of(lua::transaction_take, Effect::master_read);
+// Two commands, so that calls with the same verb are brought together.
+constexpr Command taking_one = steps_of(lua::transaction_take_one);
+constexpr Command taking_and_fetching_one = steps_of(lua::transaction_take_one);
 
 // One script writes them all, and the server does nothing else meanwhile.
 constexpr std::size_t max_locks = 100'000;
@@ -45,6 +49,30 @@ void add_entries(StepBuilder& call, std::span<Entry* const> run) {
   object.store->describe(*object.scope.target, {}, call);
   call.arg(std::ssize(run));
   for (const Entry* entry : run) call.arg(entry->key);
+}
+
+// What a call asks for, besides its entries.
+struct Terms {
+  std::string_view receipt;
+  std::string_view owner;
+  std::int64_t lease_ms;
+  bool fetching;
+
+  [[nodiscard]] std::string_view verb() const { return fetching ? "take+" : "take"; }
+};
+
+PendingCall take_call(const Scope& scope, const Terms& terms, std::span<Entry* const> run) {
+  StepBuilder call(scope, taking);
+  call.key(terms.receipt).arg(terms.verb()).arg(terms.owner).arg(terms.lease_ms);
+  add_entries(call, run);
+  for (const Entry* entry : run) call.key(entry->lock_key());
+  return call.build();
+}
+
+PendingCall take_one_call(const Scope& scope, const Terms& terms, const Entry& entry) {
+  CallBuilder call(scope, terms.fetching ? taking_and_fetching_one : taking_one);
+  call.key(terms.receipt).key(entry.lock_key()).key(scope.target->key).shared(terms.verb());
+  return call.arg(terms.owner).arg(terms.lease_ms).arg(entry.key).build();
 }
 
 Scope lock_of(const Entry& entry) {
@@ -125,17 +153,17 @@ Task<std::optional<Duration>> Unit::take(Flow& flow, std::span<Entry* const>& wa
   const Duration lease =
       deadline_ < never ? Duration(deadline_ - asked) : flow.engine().config.lock_watchdog_timeout;
 
-  StepBuilder call({object.target, flow.scope().timeout}, taking);
-  call.key(part.receipt).arg(fetching ? "take+" : "take").arg(id_);
-  add_entries(call.arg(std::max(lease.milliseconds(), 1ms).count()), run);
-  for (const Entry* entry : run) call.key(entry->lock_key());
-  const PendingCall pending = call.build();
+  const Scope scope{object.target, flow.scope().timeout};
+  const Terms terms{part.receipt, id_, std::max(lease.milliseconds(), 1ms).count(), fetching};
+  const bool one = run.size() == 1 && run.front()->member->store == &map_store;
+  const PendingCall pending =
+      one ? take_one_call(scope, terms, *run.front()) : take_call(scope, terms, run);
 
   const bool earlier_copy = std::exchange(part.copy_at_large, true);
   Reply& answers = co_await flow.send(pending);
   part.copy_at_large = earlier_copy || pending.call().resent();
   for (Entry* entry : run) {
-    Reply& answer = answers[static_cast<std::size_t>(wanted.data() - run.data())];
+    Reply& answer = one ? answers : answers[static_cast<std::size_t>(wanted.data() - run.data())];
     if (answer.is_integer()) {
       co_return answer.integer() < 0 ? Duration::forever() : Milliseconds(answer.integer() + 1);
     }

@@ -10,111 +10,90 @@
 --   The entry must be:  * anything    ! absent       = VALUE
 --   It is then:         - removed     + VALUE        ~ VALUE, with its old limits    t VALUE TTL IDLE
 --# include transactions/transaction_steps.lua
-local publish = next_arg()
---# include transactions/transaction_stores.lua
+local publish, try = ARGV[1], redis.pcall
 
-local function parse_write(object)
-  local letters = next_arg()
-  local expects, action = string.sub(letters, 1, 1), string.sub(letters, 2)
-  local write = { object = object, key = next_arg(), checked = expects ~= '*' }
-  write.expected = expects == '=' and next_arg()
-  write.value = action ~= '-' and next_arg()
-  if action == 't' then
-    write.ttl = tonumber(next_arg())
-    write.idle = tonumber(next_arg())
-  elseif action == '+' then
-    write.ttl, write.idle = 0, 0
-  end
-  return write
+-- The step at hand. Its locks follow KEYS[locks_at], and their channels ARGV[channels_at].
+local receipt, owner, locks, locks_at, channels_at
+
+-- Its writes are handled by three functions. One reads them. One gives the place of the first that
+-- conflicts, or 0, and raises whatever else could stop one, because a script does not roll back.
+-- The last applies them.
+--# include transactions/transaction_end_map.lua
+
+-- Defining functions takes time in every run, so these wait until they are needed.
+local function any_objects()
+--# include transactions/transaction_end_any.lua
+  return parse, conflict, apply
 end
 
-local function parse()
-  local step = { verb = next_arg(), receipt = next_key(), locks = {}, channels = {}, objects = {} }
-  step.owner = next_arg()
-  for i = 1, tonumber(next_arg()) do
-    step.locks[i], step.channels[i] = next_key(), next_arg()
-  end
-  for store in next_arg do
-    if store == '.' then
-      break
-    end
-    local object = next_object(store)
-    step.objects[#step.objects + 1] = object
-    for _ = 1, tonumber(next_arg()) do
-      step[#step + 1] = parse_write(object)
-    end
-  end
-  return step
-end
-
--- A script does not roll back, so whatever could stop a write is found here.
-local function judge(step)
-  for i, lock in ipairs(step.locks) do
-    if redis.call('hexists', lock, step.owner) == 0 then
+local function lost_lock()
+  for i = 1, locks do
+    if call('hexists', KEYS[locks_at + i], owner) == 0 then
       return -i
     end
   end
-  for _, object in ipairs(step.objects) do
-    if object.channel and not may_announce(publish, object.channel) then
-      error(not_allowed)
-    end
-    for key, wanted in pairs(object.types) do
-      local found = redis.call('type', key).ok
-      if found ~= wanted and found ~= 'none' then
-        error({ err = 'WRONGTYPE the key holds another kind of object' })
-      end
-    end
-  end
-  for i, write in ipairs(step) do
-    local found = (write.checked or write.object.guarded) and write.object.get(write.key)
-    if write.checked and found ~= write.expected then
-      return i
-    end
-  end
-  return 0
 end
 
-local function free(step)
-  for i, lock in ipairs(step.locks) do
-    if redis.pcall('hdel', lock, step.owner) == 1 then
-      redis.pcall(publish, step.channels[i], '0')
+-- Frees the locks, and gives what lost_lock would have.
+local freed_by = {}
+local function free()
+  local lost
+  for i = 1, locks do
+    local lock = KEYS[locks_at + i]
+    if try('hdel', lock, owner) == 1 then
+      freed_by[lock] = locks_at
+      try(publish, ARGV[channels_at + i], '0')
+    elseif freed_by[lock] ~= locks_at then -- entries of the maps N and {N} share their locks
+      lost = lost or -i
     end
   end
+  return lost
 end
 
-local function commit(step)
-  local verdict = judge(step)
+local function commit(conflict, apply)
+  local judged, verdict = pcall(conflict)
+  if not judged then
+    -- A late copy has no locks, and must get as far as the receipt.
+    verdict = lost_lock() or error(verdict, 0)
+  end
   -- A full server, or a replica, refuses a script's first write only. So this one comes first.
-  if not redis.call('set', step.receipt, verdict, 'px', '300000', 'nx') then
-    return tonumber(redis.call('get', step.receipt))
+  if not call('set', receipt, verdict == 0 and '0' or verdict, 'px', '300000', 'nx') then
+    return tonumber(call('get', receipt))
   end
-  if verdict == 0 then
-    for _, write in ipairs(step) do
-      if write.value then
-        write.object.put(write.key, write.value, write.ttl, write.idle)
-      else
-        write.object.remove(write.key)
-      end
-    end
-    for _, object in ipairs(step.objects) do
-      if object.announce then
-        object.announce()
-      end
-    end
+  -- Nobody can take the locks before the script ends, so freeing them is also their check.
+  local lost = free()
+  if lost then
+    call('set', receipt, lost, 'keepttl')
+  elseif verdict == 0 then
+    apply()
   end
-  free(step)
-  return verdict
+  return lost or verdict
 end
 
-return each_step(parse, function(step)
-  if step.verb == 'commit' then
-    return commit(step)
-  elseif step.verb == 'check' then
-    return judge(step)
+local function run(verb, conflict, apply)
+  if verb == 'commit' then
+    return commit(conflict, apply)
+  elseif verb == 'check' then
+    return lost_lock() or conflict()
   end
-  free(step)
-  if step.verb == 'bury' then
-    redis.call('set', step.receipt, '-1', 'px', '300000', 'nx')
+  free()
+  if verb == 'bury' then
+    call('set', receipt, '-1', 'px', '300000', 'nx')
   end
   return 0
+end
+
+local parse_any, any_conflict, apply_any
+return run_steps(2, function(first)
+  receipt, owner, locks = KEYS[k + 1], ARGV[first + 1], ARGV[first + 2] + 0
+  locks_at, channels_at = k + 1, first + 2
+  k, a = locks_at + locks, channels_at + locks
+  if ARGV[a + 1] == '.' or parse_map() then
+    return a + 2, pcall(run, ARGV[first], map_conflict, apply_map)
+  end
+  if not parse_any then
+    parse_any, any_conflict, apply_any = any_objects()
+  end
+  parse_any()
+  return a + 2, pcall(run, ARGV[first], any_conflict, apply_any)
 end)

@@ -2,109 +2,32 @@
 -- An object comes as its key and the name of its store, and then whatever that store takes. It has:
 --   types                          the type of each of its keys
 --   get(key)                       an entry's value, or false
---   put(key, value, ttl, idle)     where 0 is no limit, and nil keeps the entry's
+--   put(key, value, ttl, idle)     where 0 is no limit, and false keeps the entry's
 --   remove(key)
 --   guarded                        whether a write could fail on an entry that `get` fails on
---   channel, announce()            where, and how, it tells of its writes
---# include collections/local_cache/local_announce.lua
-local stores, caches = {}, nil
-
--- On demand, because defining their functions takes as long as a small commit.
-local function cache_libraries()
-  if not caches then
---# include collections/map_cache_lib.lua
---# include collections/set_cache_lib.lua
-    caches = { map_cache, set_cache }
-  end
-  return unpack(caches)
-end
-
+--   announce(), refusal()          how it tells of its writes, and the error if it may not
 local function new_map(name)
   return {
     types = { [name] = 'hash' },
-    get = function(key) return redis.call('hget', name, key) end,
-    put = function(key, value) redis.call('hset', name, key, value) end,
-    remove = function(key) redis.call('hdel', name, key) end,
+    get = function(key) return call('hget', name, key) end,
+    put = function(key, value) call('hset', name, key, value) end,
+    remove = function(key) call('hdel', name, key) end,
   }
 end
 
-local maps = {}
-function stores.map(name)
-  maps[name] = maps[name] or new_map(name)
-  return maps[name]
-end
+local maps, others = {}, nil
 
-function stores.local_cached_map(name)
-  local map = new_map(name)
-  map.channel = next_arg()
-  local message, logged = next_arg(), next_arg()
-  local log = logged ~= '' and next_key()
-  if log then
-    map.types[log] = 'zset'
+local function next_object()
+  k, a = k + 1, a + 1
+  local name, store = KEYS[k], ARGV[a]
+  if store == 'map' then
+    maps[name] = maps[name] or new_map(name)
+    return maps[name]
   end
-  map.announce = function() announce(publish, map.channel, message, log, logged) end
-  return map
-end
-
-function stores.set(name)
-  return {
-    types = { [name] = 'set' },
-    get = function(member) return redis.call('sismember', name, member) == 1 and '' end,
-    put = function(member) redis.call('sadd', name, member) end,
-    remove = function(member) redis.call('srem', name, member) end,
-  }
-end
-
-function stores.bucket(name)
-  return {
-    types = { [name] = 'string' },
-    get = function() return redis.call('get', name) end,
-    put = function(_, value, ttl)
-      redis.call('set', name, value, unpack(not ttl and { 'keepttl' } or ttl > 0 and { 'px', ttl } or {}))
-    end,
-    remove = function() redis.call('del', name) end,
-  }
-end
-
-function stores.map_cache(name)
-  local map_cache = cache_libraries()
-  local keys = { name, next_key(), next_key(), next_key(), next_key() }
-  local cache, tidied
-  -- Not while parsing, where an error would fail every step.
-  local function open()
-    cache = cache or map_cache.open(keys, 1, publish)
-    return cache
+  -- Defining functions takes time in every run, so these wait until they are needed.
+  if not others then
+--# include transactions/transaction_other_stores.lua
+    others = stores
   end
-  return {
-    types = { [name] = 'hash', [keys[2]] = 'zset', [keys[3]] = 'zset', [keys[4]] = 'zset' },
-    guarded = true,
-    get = function(key) return (map_cache.peek(open(), key)) end,
-    put = function(key, value, ttl, idle)
-      if not tidied then
-        map_cache.tidy(open())
-        tidied = true
-      end
-      if ttl then
-        map_cache.put(cache, key, value, ttl, idle)
-      else
-        map_cache.replace(cache, key, value)
-      end
-    end,
-    remove = function(key) map_cache.remove(open(), key) end,
-  }
-end
-
-function stores.set_cache(name)
-  local _, set_cache = cache_libraries()
-  local cache = set_cache.open(name, publish, next_arg())
-  return {
-    types = { [name] = 'zset' },
-    get = function(member) return set_cache.contains(cache, member) and '' end,
-    put = function(member, _, ttl) set_cache.add(cache, member, ttl) end,
-    remove = function(member) set_cache.remove(cache, member) end,
-  }
-end
-
-local function next_object(store)
-  return stores[store](next_key())
+  return others[store](name)
 end

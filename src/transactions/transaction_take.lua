@@ -5,45 +5,35 @@
 -- The answer has a value or nil for each entry. A lock that is another's ends it early, with that
 -- lock's time to live or -1. No lock is granted to a transaction that has left a receipt.
 --# include transactions/transaction_steps.lua
+--# include transactions/transaction_lock.lua
 local publish = nil
 --# include transactions/transaction_stores.lua
 
-local function parse()
-  local verb = next_arg()
-  local step = { fetches = verb ~= 'take' }
-  if verb ~= 'fetch' then
-    step.receipt, step.locks = next_key(), {}
-    step.owner = next_arg()
-    step.lease = next_arg()
-  end
-  step.object = next_object(next_arg())
-  for i = 1, tonumber(next_arg()) do
-    step[i] = next_arg()
-    if step.locks then
-      step.locks[i] = next_key()
-    end
-  end
-  return step
-end
-
-local function take(step, lock)
-  if redis.call('exists', lock, step.receipt) > 0 then
-    return redis.call('hexists', lock, step.owner) == 1
-  end
-  redis.call('hset', lock, step.owner, '1')
-  redis.call('pexpire', lock, step.lease)
-  return true
-end
-
-return each_step(parse, function(step)
-  local answer = {}
-  for i, key in ipairs(step) do
-    if step.locks and not take(step, step.locks[i]) then
-      local left = redis.call('pttl', step.locks[i])
-      answer[i] = left == -1 and -1 or math.max(left, 1)
+-- The entries' keys follow ARGV[before], and their locks end at KEYS[k].
+local function visit(object, before, count, fetches, receipt, owner, lease)
+  local answer = { false }
+  for i = 1, count do
+    local left = receipt and take(KEYS[k - count + i], receipt, owner, lease)
+    if left then
+      answer[i] = left
       break
     end
-    answer[i] = step.fetches and step.object.get(key)
+    answer[i] = fetches and object.get(ARGV[before + i])
   end
   return answer
+end
+
+return run_steps(1, function(first)
+  local verb, receipt, owner, lease = ARGV[first], nil, nil, nil
+  a = first
+  if verb ~= 'fetch' then
+    receipt, owner, lease = KEYS[k + 1], ARGV[a + 1], ARGV[a + 2]
+    k, a = k + 1, a + 2
+  end
+  local object = next_object()
+  local count = ARGV[a + 1] + 0
+  if receipt then
+    k = k + count
+  end
+  return a + count + 2, pcall(visit, object, a + 1, count, verb ~= 'take', receipt, owner, lease)
 end)

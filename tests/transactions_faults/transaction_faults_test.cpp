@@ -77,6 +77,35 @@ TEST_F(TransactionFaults, X2_ALostAnswerIsFoundInTheReceipt) {
   EXPECT_EQ(stored.get("a"), 2);
 }
 
+TEST_F(TransactionFaults, X2_ALostAnswerIsFoundThoughTheKeyHasChangedItsType) {
+  map.in(tx).put("a", 1);
+  const auto dropped = proxy.drop_reply(commit_step);
+  proxy.refuse_connections();
+  auto committed = tx.commit_async();
+  ASSERT_TRUE(dropped.wait(ample));
+  direct.command("SET", "map", "text");
+  proxy.heal();
+  EXPECT_NO_THROW(committed.get());
+}
+
+TEST_F(TransactionFaults, X2_ALostLockIsStillLostForTheSecondCopy) {
+  map.in(tx).put("a", 1);
+  direct.command("DEL", direct.command("KEYS", "*:lock")[0].text());
+  const auto dropped = proxy.drop_reply(commit_step);
+  EXPECT_FAILS(Errc::lock_lost, tx.commit());
+  EXPECT_TRUE(dropped.triggered());
+  EXPECT_EQ(stored.size(), 0);
+}
+
+TEST_F(TransactionFaults, ALockThatTwoEntriesShareIsNotTakenForLost) {
+  map.in(tx).put("a", 1);
+  Numbers(client, "{map}").in(tx).put("a", 2);
+  ASSERT_EQ(direct.command("KEYS", "*:lock").elements().size(), 1);
+  tx.commit();
+  EXPECT_EQ(stored.get("a"), 1);
+  EXPECT_EQ(Numbers(direct, "{map}").get("a"), 2);
+}
+
 TEST_F(TransactionFaults, X2_ALostConflictIsStillAConflict) {
   map.in(tx).put("a", 1);
   stored.put("a", 2);
