@@ -9,6 +9,8 @@
 
 namespace redgrid::detail {
 
+struct Shortcut;
+
 /// A Lua script and its SHA-1 in hex. The build makes one of each `.lua` file.
 struct Lua {
   std::string_view source;
@@ -70,6 +72,8 @@ struct Command {
   /// A command that first reads, in the same atomic step, what this one overwrites: its reply is
   /// the answer. See `exchange.hpp`.
   std::string_view looks_up{};
+  /// What may go in the place of the script. See `shortcut.hpp`.
+  const Shortcut* shortcut = nullptr;
 
   /// Leaves out the object's key, which otherwise comes first.
   bool own_keys = false;

@@ -9,6 +9,7 @@
 #include "executor/command_meters.hpp"
 #include "executor/exchange.hpp"
 #include "executor/packed_texts.hpp"
+#include "executor/shortcut.hpp"
 
 namespace redgrid::detail {
 namespace {
@@ -139,7 +140,8 @@ void Request::write(WriteBuffer& out, WireState& wire) {
     ++replies_before_;
   }
   if (!in_multi()) {
-    write_command(out, wire, false);
+    took_shortcut_ = write_shortcut(out);
+    if (!took_shortcut_) write_command(out, wire, false);
     return;
   }
   written_ = true;
@@ -148,6 +150,26 @@ void Request::write(WriteBuffer& out, WireState& wire) {
   for (Request& part : block_) part.write_command(out, wire, true);
   resp::command(out, {"EXEC"});
   replies_before_ += 1 + commands();
+}
+
+bool Request::write_shortcut(WriteBuffer& out) {
+  const Shortcut* shortcut = command().shortcut;
+  if (shortcut == nullptr || refusals_ > 0) return false;
+  const std::size_t commands = shortcut->write(out, {calls_.data(), calls_.size()});
+  if (commands == 0) return false;
+  written_ = true;
+  replies_before_ += commands - 1;
+  return true;
+}
+
+void Request::end_shortcut(Reply& reply) const {
+  if (!reply.is_error()) {
+    reply = command().shortcut->answer(reply, {calls_.data(), calls_.size()});
+  } else if (const Verdict verdict = judge(reply);
+             verdict == Verdict::answered || verdict == Verdict::denied) {
+    // This is the refusal that has a request sent again at once, with its script.
+    reply = Reply(Reply::Failure{"NOSCRIPT No matching script was sent"});
+  }
 }
 
 std::size_t Request::commands() const {
@@ -198,22 +220,28 @@ void Request::write_command(WriteBuffer& out, WireState& wire, bool in_block) {
   for (const auto& call : calls_) resp::raw(out, call->words(Part::own).bytes);
 }
 
+// EXECABORT says only that something went wrong before, or wraps the refusal of EXEC itself.
+void Request::explain_abort(Reply& reply) {
+  constexpr std::string_view wrapper = "EXECABORT Transaction discarded because of: ";
+  if (early_error_) {
+    reply = std::move(*early_error_);
+  } else if (reply.error().starts_with(wrapper)) {
+    reply = Reply(Reply::Failure{reply.error().substr(wrapper.size())});
+  }
+}
+
 bool Request::accept(Reply& reply) {
+  const bool block_error = reply.is_error() && (in_multi() || took_shortcut_);
   if (replies_before_ == 0) {
-    if (!reply.is_error() || !in_multi() || unguarded_) return true;
-    // EXECABORT says only that something went wrong before, or wraps the refusal of EXEC itself.
-    constexpr std::string_view wrapper = "EXECABORT Transaction discarded because of: ";
-    if (early_error_) {
-      reply = std::move(*early_error_);
-    } else if (reply.error().starts_with(wrapper)) {
-      reply = Reply(Reply::Failure{reply.error().substr(wrapper.size())});
-    }
+    if (block_error && !unguarded_) explain_abort(reply);
+    if (took_shortcut_) end_shortcut(reply);
     return true;
   }
-  if (reply.is_error() && in_multi()) {
-    if (!early_error_ && replies_before_ == commands() + 1)
+  if (block_error && !early_error_) {
+    if (in_multi() && replies_before_ == commands() + 1) {
       unguarded_ = judge(reply) == Verdict::denied;
-    if (!early_error_) early_error_ = std::move(reply);
+    }
+    early_error_ = std::move(reply);
   }
   --replies_before_;
   return false;

@@ -89,6 +89,9 @@ class Request {
   /// How many commands it is on the wire, MULTI and EXEC aside.
   [[nodiscard]] std::size_t commands() const;
   bool prepare_block();
+  bool write_shortcut(WriteBuffer& out);
+  void end_shortcut(Reply& reply) const;
+  void explain_abort(Reply& reply);
   void write_command(WriteBuffer& out, WireState& wire, bool in_block);
   void deliver_command(Reply& answer);
   void deliver_block(Reply& answer);
@@ -100,6 +103,7 @@ class Request {
   std::shared_ptr<Receipt> receipt_;
   Receipt::Mode mode_ = Receipt::Mode::first;
   bool written_ = false;
+  bool took_shortcut_ = false;
   unsigned losses_ = 0;
   unsigned refusals_ = 0;
 

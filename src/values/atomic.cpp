@@ -4,7 +4,8 @@
 
 #include <redgrid/values/atomic.hpp>
 
-#include "executor/command.hpp"
+#include "connection/resp.hpp"
+#include "executor/shortcut.hpp"
 #include "values/atomic_add_double.lua.hpp"
 #include "values/atomic_add_long.lua.hpp"
 #include "values/atomic_compare_and_set.lua.hpp"
@@ -12,8 +13,24 @@
 namespace redgrid::detail::atomic {
 namespace {
 
-constexpr Command add_long{
-    .script = &lua::atomic_add_long, .merge = Merge::same_keys, .split = Split::element};
+// Only for a caller that waits: it has no later call that could overtake the script after an error.
+std::size_t write_lone_addition(WriteBuffer& out, Shortcut::Calls calls) {
+  const Call& call = *calls.front();
+  if (calls.size() > 1 || !call.blocks_caller) return 0;
+  resp::begin_command(out, 3);
+  resp::bulk(out, "INCRBY");
+  resp::raw(out, call.words(Call::Part::keys).bytes);
+  resp::raw(out, call.words(Call::Part::own).bytes);
+  return 1;
+}
+
+constexpr Shortcut lone_addition{
+    write_lone_addition, [](Reply& sum, Shortcut::Calls /*calls*/) { return std::move(sum); }};
+
+constexpr Command add_long{.script = &lua::atomic_add_long,
+                           .merge = Merge::same_keys,
+                           .split = Split::element,
+                           .shortcut = &lone_addition};
 constexpr Command add_double{.script = &lua::atomic_add_double};
 constexpr Command swap_if_equal{.script = &lua::atomic_compare_and_set};
 
