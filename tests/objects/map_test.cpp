@@ -157,10 +157,13 @@ TEST_F(Map, BulkCallsHaveNoSmallLimit) {
 
 TEST_F(Map, IteratesOverEveryPage) {
   EXPECT_TRUE(map.begin() == map.end());
-  const Entries entries = fill(2'500);
-  Entries seen;
-  for (const auto& [name, value] : map) seen[name] = value;
-  EXPECT_TRUE(seen == entries);
+  // One page, one piece, and many pages.
+  for (const int size : {150, 2'500, 17'000}) {
+    const Entries entries = fill(size);
+    Entries seen;
+    for (const auto& [name, value] : map) ASSERT_TRUE(seen.emplace(name, value).second) << name;
+    EXPECT_TRUE(seen == entries) << size;
+  }
 }
 
 TEST_F(Map, IsAnInputRangeThatPromisesNoSize) {

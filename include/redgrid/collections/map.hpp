@@ -254,23 +254,30 @@ class RMap : public detail::Viewable<RMap<K, V, View>, Object<View, MapCodec<K, 
   [[nodiscard]] Return<Page<Entry>> scan(Cursor cursor = {},
                                          std::size_t size = default_page_size) const {
     auto call = detail::scan_from(this->call(detail::map::scan), cursor, size);
-    return this->deliver(std::move(call), [codec = codec()](Reply& reply) {
-      return Page<Entry>{codec.template decode_entries<std::vector<Entry>>(reply[1]),
-                         detail::cursor_of(reply)};
-    });
+    return this->deliver(std::move(call), page());
   }
 
   /// Begins a `scan` as an input range.
   [[nodiscard]] ScanIterator<Entry> begin() const
     requires view::Synchronous<View>
   {
-    return ScanIterator<Entry>([map = this->async()](Cursor cursor) { return map.scan(cursor); });
+    return ScanIterator<Entry>(
+        [map = this->async(), scope = this->scope(), page = page()](Cursor from) {
+          return from.position == 0 ? view::Async().deliver(detail::map::first_page(scope), page)
+                                    : map.scan(from);
+        });
   }
   [[nodiscard]] std::default_sentinel_t end() const noexcept { return {}; }
 
  private:
   [[nodiscard]] const MapCodec<K, V>& codec() const { return this->settings(); }
   [[nodiscard]] auto optional_value() const { return detail::decode::Optional<V>{codec().value}; }
+  [[nodiscard]] auto page() const {
+    return [codec = codec()](Reply& reply) {
+      return Page<Entry>{codec.template decode_entries<std::vector<Entry>>(reply[1]),
+                         detail::cursor_of(reply)};
+    };
+  }
 
   [[nodiscard]] detail::CallBuilder on(const detail::Command& command, const K& key,
                                        const auto&... values) const {

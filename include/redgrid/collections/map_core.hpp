@@ -21,6 +21,9 @@ extern const Command add_integer, add_floating;
 /// Throws unless `one`, the encoded number 1, is decimal text.
 void require_decimal(const Scope& scope, std::string_view one);
 
+/// Answers as a `scan` from the start does, with all the entries if the map is of modest size.
+Pending<Reply> first_page(const Scope& scope);
+
 /// Maps an entry's bytes, or their absence, to what should be there.
 using Remapping = Function<std::optional<std::string>(const std::optional<std::string>&)>;
 
