@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <redgrid/detail/cork.hpp>
 #include <redgrid/metrics.hpp>
@@ -16,6 +17,14 @@ const char* name_of(Way way) { return way_names.at(static_cast<std::size_t>(way)
 // A script, because its key takes it to the master that has the objects.
 const Script count_commands(
     "return tonumber(redis.call('info', 'stats'):match('total_commands_processed:(%d+)'))");
+
+const Script count_script_runs(R"(
+local runs = 0
+for calls in redis.call('info', 'commandstats'):gmatch('cmdstat_eval%a*:calls=(%d+)') do
+  runs = runs + calls
+end
+return runs
+)");
 
 // Scores are mostly times, and so are left out.
 const Script read_key(R"(
@@ -107,7 +116,11 @@ void Twins::compare_merged(const Steps& steps) {
     SCOPED_TRACE(name_of(twins_[i].way));
     EXPECT_LT(records[i].requests, most);
     // That is one request whatever it holds, so only the server can tell.
-    if (twins_[i].way == Way::atomic) {
+    if (twins_[i].way != Way::atomic) continue;
+    if (records[i].script_runs > 0 && std::cmp_less(records[0].script_runs, records[0].requests)) {
+      // Lone calls did without the script, so their commands are no yardstick.
+      EXPECT_LT(records[i].script_runs, std::ssize(steps) / 2);
+    } else {
       EXPECT_GT(records[0].server_commands - records[i].server_commands, std::ssize(steps) / 2);
     }
   }
@@ -120,7 +133,7 @@ void Twins::expect_errors(const std::vector<Errc>& codes) const {
 }
 
 Twins::Record Twins::perform(Twin& twin, const Steps& steps) {
-  Record record{std::vector<std::string>(steps.size()), -server_commands()};
+  Record record{std::vector<std::string>(steps.size()), -server_commands(), -script_runs()};
   const std::uint64_t requests_before = metrics(twin.client).commands.requests;
   const auto noting_error = [&](std::size_t i, const auto& action) {
     try {
@@ -149,6 +162,7 @@ Twins::Record Twins::perform(Twin& twin, const Steps& steps) {
     }
   }
   record.requests = metrics(twin.client).commands.requests - requests_before;
+  record.script_runs += script_runs() - 1;  // less the one that began the count
   record.server_commands += server_commands();
   return record;
 }
@@ -176,6 +190,10 @@ std::vector<Twins::Record> Twins::agreeing_records(const Steps& steps) {
 
 std::int64_t Twins::server_commands() const {
   return client.eval(count_commands, {"{t}"}, {}).integer();
+}
+
+std::int64_t Twins::script_runs() const {
+  return client.eval(count_script_runs, {"{t}"}, {}).integer();
 }
 
 std::string Twins::stored_data(const Twin& twin, const Names& keys) const {

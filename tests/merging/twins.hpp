@@ -147,6 +147,7 @@ class Twins : public ObjectTest {
   struct Record {
     std::vector<std::string> outcomes;
     std::int64_t server_commands = 0;
+    std::int64_t script_runs = 0;
     std::uint64_t requests = 0;
   };
 
@@ -154,6 +155,7 @@ class Twins : public ObjectTest {
   Record perform(Twin& twin, const Steps& steps);
   std::vector<Record> agreeing_records(const Steps& steps);
   [[nodiscard]] std::int64_t server_commands() const;
+  [[nodiscard]] std::int64_t script_runs() const;
   [[nodiscard]] std::string stored_data(const Twin& twin, const Names& keys) const;
 
   std::mt19937 random_;
