@@ -73,7 +73,7 @@ void Executor::run(Call& call, Instant now, bool cancellable) {
   if (!direct || !node.run_directly(call, now)) node.submit(call.command().route, Ref<Call>(&call));
   // By the time that a crowd has had its turns, a local server has answered. Letting it go first
   // costs half as much as sleeping and being woken.
-  if (counted == 1 && others >= crowd && node.main().local()) step_aside(now);
+  if (counted == 1 && others >= large_crowd && node.main().local()) step_aside(now);
   call.wait();
   callers_.fetch_sub(counted, std::memory_order_relaxed);
 }

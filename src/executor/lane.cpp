@@ -107,9 +107,9 @@ void Lane::write_some() {
   look_out();
 }
 
-// A crowd's threads look out for themselves, and need this one to cut in when the reply comes.
+// A large crowd's threads look out for themselves, and need this one to cut in when a reply comes.
 void Lane::look_out() {
-  if (local_ && router_.blocked_callers() < crowd) engine_.loop.look_out(true);
+  if (local_ && router_.blocked_callers() < large_crowd) engine_.loop.look_out(true);
 }
 
 void Lane::on_written(std::size_t bytes) {

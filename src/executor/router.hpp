@@ -11,6 +11,8 @@ namespace redgrid::detail {
 /// From this many blocked threads on, they are a crowd: switching between them is what limits the
 /// client.
 inline constexpr std::size_t crowd = 12;
+/// From this many on, one turn each takes as long as a local server does to answer.
+inline constexpr std::size_t large_crowd = 24;
 
 /// What a lane asks of whoever knows the other servers. Mostly called on the I/O thread.
 class Router {
