@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(redgrid VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Redisson's distributed objects for C++20, on Redis and Valkey")
 
@@ -7,6 +7,14 @@ option(REDGRID_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(REDGRID_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(REDGRID_BUILD_BENCH "Build the benchmarks" OFF)
 option(REDGRID_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "redgrid needs GCC 16 or later; this is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+# For our own sources. The public headers ask only C++20 of the programs that include them.
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)

@@ -20,7 +20,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = "clang-tidy-16"
+TIDY = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parent.parent
 STAMPS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "redgrid/tidy"
 JOBS = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or os.cpu_count())
@@ -38,7 +38,7 @@ def compile_commands(build):
 def scan(entries):
     """Maps each entry's source file to the files that it reads, itself included."""
     found = subprocess.run(
-        ["clang-scan-deps-16", "-compilation-database=/dev/stdin", "-format=experimental-full"],
+        ["clang-scan-deps-22", "-compilation-database=/dev/stdin", "-format=experimental-full"],
         input=json.dumps(entries), stdout=subprocess.PIPE, text=True)
     if found.returncode != 0:
         sys.exit("clang-tidy: cannot list the included files")

@@ -1,9 +1,9 @@
-option(REDGRID_TEST_INTEROP "Test against Java Redisson, which needs JDK 17 and Maven" ON)
+option(REDGRID_TEST_INTEROP "Test against Java Redisson, which needs JDK 25 and Maven" ON)
 
 # Builds the Maven project in FOLDER, whose pom takes its output folder from NAME.output. The target
 # is java_NAME, and its properties JAVA and CLASS_PATH say how to run it.
 function(redgrid_maven name folder)
-  find_package(Java 17 REQUIRED COMPONENTS Runtime)
+  find_package(Java 25 REQUIRED COMPONENTS Runtime)
   find_program(MAVEN_EXECUTABLE mvn REQUIRED)
 
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name})

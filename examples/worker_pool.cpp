@@ -33,7 +33,7 @@ const redgrid::NamedTask<void()> report("report");
 std::string deliver(const Client& client, const std::string& address) {
   const redgrid::RMap<std::string, int> tries(client, "mail:tries", redgrid::Codec::plain);
   const int attempt = tries.add_and_get(address, 1);
-  if (address.find('@') == std::string::npos) throw std::runtime_error("no such mailbox");
+  if (!address.contains('@')) throw std::runtime_error("no such mailbox");
   if (attempt < 3) throw std::runtime_error("the mail server is busy");
   redgrid::RAtomicLong(client, "mail:sent").increment_and_get();
   return "sent on try " + std::to_string(attempt);

@@ -41,7 +41,7 @@ struct Options {
   bool help = false;
 
   [[nodiscard]] bool runs(const std::string& contender) const {
-    return only.empty() || std::ranges::find(only, contender) != only.end();
+    return only.empty() || std::ranges::contains(only, contender);
   }
 
   [[nodiscard]] Schedule schedule(const std::string& contender) const {

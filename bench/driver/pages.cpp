@@ -22,7 +22,7 @@ void write_table(const std::filesystem::path& path, const std::vector<Row>& rows
     if (!standing.ratio()) continue;
     const Result& ours = *standing.of("redgrid");
     const Result* redisson = standing.of("redisson");
-    const auto beside_redisson = [&](double Result::*figure, int places) {
+    const auto beside_redisson = [&](double Result::* figure, int places) {
       return fmt::format("{:.{}f}", ours.*figure, places) +
              (redisson ? fmt::format(" ({:.{}f})", redisson->*figure, places) : "");
     };

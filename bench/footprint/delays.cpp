@@ -123,11 +123,7 @@ Figures mass_expiry(const Setting& setting) {
   }
   server.command({"SLOWLOG", "RESET"}).check();
   std::this_thread::sleep_until(due);
-  require(eventually(
-              [&] {
-                return server.command({"HLEN", "cache"}).integer() == 0;
-              },
-              5min),
+  require(eventually([&] { return server.command({"HLEN", "cache"}).integer() == 0; }, 5min),
           "entries remain");
   const Seconds took = Clock::now() - due;
   std::chrono::microseconds longest{};

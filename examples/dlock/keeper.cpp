@@ -131,7 +131,7 @@ Keeper::~Keeper() {
 
 int Keeper::run() const {
   forward_to = pid_;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = forward;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int signal : forwarded) ::sigaction(signal, &action, nullptr);

@@ -37,7 +37,7 @@ constexpr Command ordinary{.own_keys = true};
 constexpr Command blocking{.route = Route::blocking, .own_keys = true};
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::contains(words, word);
 }
 
 bool changes_connection(std::string_view name, std::span<const std::string> words) {

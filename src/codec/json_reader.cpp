@@ -45,7 +45,7 @@ bool looks_like_class(std::string_view name) {
   if (name == "[B") return true;
   const std::size_t dot = name.rfind('.');
   return dot != std::string_view::npos && dot + 1 < name.size() && name[dot + 1] >= 'A' &&
-         name[dot + 1] <= 'Z' && name.find(' ') == std::string_view::npos;
+         name[dot + 1] <= 'Z' && !name.contains(' ');
 }
 
 // NOLINTBEGIN(misc-no-recursion): `open` limits the depth

@@ -23,11 +23,11 @@ void append_real(T value, std::string& out) {
   } else if (magnitude == 0 || (magnitude >= T{1} / 1000 && magnitude < 10'000'000)) {
     const std::string_view text = print(buffer, value, std::chars_format::fixed);
     out += text;
-    if (text.find('.') == std::string_view::npos) out += ".0";
+    if (!text.contains('.')) out += ".0";
   } else {
     std::string_view text = print(buffer, value, std::chars_format::scientific);
     // Java prints two digits at least, and the second need not be zero: 4.9E-324.
-    if (text.find('.') == std::string_view::npos) {
+    if (!text.contains('.')) {
       text = print(buffer, value, std::chars_format::scientific, 1);
     }
     const std::size_t e = text.find('e');

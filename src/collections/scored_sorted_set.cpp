@@ -26,9 +26,8 @@ constexpr Command rank_after(Frame commands) {
 constexpr Command read_range{.name = "ZRANGE", .effect = Effect::read};
 
 // A member that has been added again meanwhile keeps its newer score.
-constexpr Command pop_entries = members::pop_command([](const Scope& scope, Reply& popped) {
-  members::put_back(scope, popped, {"zadd", "nx"});
-});
+constexpr Command pop_entries = members::pop_command(
+    [](const Scope& scope, Reply& popped) { members::put_back(scope, popped, {"zadd", "nx"}); });
 
 PendingCall finish_range(CallBuilder& call, Order order, Scores scores) {
   if (order == Order::descending) call.arg("REV");

@@ -109,8 +109,8 @@ void print_limits(std::ostream& out, const Config& config) {
 
 std::string Address::to_string() const {
   if (is_unix_socket()) return host;
-  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
-                                             : fmt::format("[{}]:{}", host, port);
+  return !host.contains(':') ? fmt::format("{}:{}", host, port)
+                             : fmt::format("[{}]:{}", host, port);
 }
 
 std::ostream& operator<<(std::ostream& out, const Secret& secret) {

@@ -19,7 +19,7 @@ bool has_no_break_space_near_key(std::string_view line) {
 
 std::string read_text(const std::string& path, std::string_view context) {
   std::string text = read_file(path, context);
-  if (text.find('\0') != std::string::npos) refuse_file(context, path, "it is not text in UTF-8");
+  if (text.contains('\0')) refuse_file(context, path, "it is not text in UTF-8");
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   std::string lines;
   for (std::size_t i = 0; i < text.size(); ++i) {

@@ -37,15 +37,15 @@ inline void assign(const Setting& setting, unsigned& field) {
 }
 
 template <class T>
-T& field_of(Config& config, T Config::*member) {
+T& field_of(Config& config, T Config::* member) {
   return config.*member;
 }
 template <class T>
-T& field_of(Config& config, T SentinelConfig::*member) {
+T& field_of(Config& config, T SentinelConfig::* member) {
   return config.sentinel.*member;
 }
 template <class T>
-T& field_of(Config& config, T TlsConfig::*member) {
+T& field_of(Config& config, T TlsConfig::* member) {
   return config.tls.value().*member;
 }
 

@@ -16,7 +16,7 @@ namespace {
     throw Error(Errc::unreachable, "the server has too many clients");
   }
   throw Error(Errc::auth_failed,
-              reply.find("without any password configured") != std::string_view::npos
+              reply.contains("without any password configured")
                   ? "a password is set, but the server needs none; remove it"
                   : "the server refused the login; check the username and the password");
 }

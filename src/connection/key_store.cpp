@@ -45,7 +45,7 @@ void KeyStore::require(bool succeeded, std::string_view remedy) const {
                           remedy.empty() ? "" : "; ", remedy));
 }
 
-bool KeyStore::is_pem() const { return bytes_.find("-----BEGIN ") != std::string::npos; }
+bool KeyStore::is_pem() const { return bytes_.contains("-----BEGIN "); }
 
 KeyStore::Owned<BIO> KeyStore::open() const {
   Owned<BIO> input(BIO_new_mem_buf(bytes_.data(), static_cast<int>(bytes_.size())), BIO_free_all);

@@ -35,7 +35,7 @@ void require_room(const PartialReply& partial, std::uint64_t bytes) {
 
 // What hiredis leaves unread is a part of a line, or a string's length and a part of the string.
 void check_unread(const PartialReply& partial, std::string_view unread) {
-  if (unread.substr(0, max_line).find("\r\n") != std::string_view::npos) {
+  if (unread.substr(0, max_line).contains("\r\n")) {
     std::uint64_t announced = 0;
     std::from_chars(unread.data(), unread.data() + unread.size(), announced);
     require_room(partial, announced);

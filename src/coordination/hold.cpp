@@ -136,8 +136,12 @@ Task<> await_replication(Flow& flow, Grant& grant) {
   try {
     const PendingCall write = hold.renewal(hold.lease());
     write.call().allowance = engine.config.replica_ack_timeout.nanoseconds() * 2;
+    const Instant asked = Clock::now();
     const Reply& still_ours = co_await flow.send(write);
-    if (still_ours.integer() == 1 && hold.held()) co_return;
+    if (still_ours.integer() == 1) {
+      hold.confirm(asked, hold.lease());
+      if (hold.held()) co_return;
+    }
     hold.lose();
   } catch (const Error& error) {
     // Whatever became of the write, the grant is about to be undone.

@@ -85,7 +85,9 @@ class Hold : public std::enable_shared_from_this<Hold> {
 
  private:
   friend class Watchdog;
+  friend Task<> await_replication(Flow& flow, Grant& grant);
 
+  /// Starts the lease, and has the watchdog look at it when it is `due`.
   bool watch(Instant asked, Milliseconds lease, Instant due);
   /// Notes a confirmed lease; false if the hold has lapsed meanwhile.
   bool confirm(Instant asked, Milliseconds lease) noexcept;
@@ -103,7 +105,7 @@ class Hold : public std::enable_shared_from_this<Hold> {
   Milliseconds lease_;
   std::int64_t token_ = 0;
   Instant asked_{};
-  Instant began_{};
+  Instant began_{};  // for the metrics, which leave out a wait that `asked_` covers
   std::atomic<bool> renewed_;
   std::stop_source loss_;
   mutable std::atomic<Instant> good_until_{};

@@ -23,9 +23,6 @@ struct TaskValue<void> {
 };
 
 /// One step of a flow: a coroutine that begins when it is awaited.
-///
-/// Two things that GCC 12 miscompiles: a `co_await` in a condition or in `?:`, and an aggregate or
-/// lambda temporary inside a `co_await` expression. Give the result or the argument a name first.
 template <class T = void>
 class [[nodiscard]] Task {
  public:
@@ -62,7 +59,7 @@ class [[nodiscard]] Task {
     handle.promise().caller = caller;
     handle.resume();
     std::atomic<bool>& ended = handle.promise().rendezvous;
-    return !ended && !ended.exchange(true);
+    return !ended && !ended.exchange(true);  // mostly it has, and a read is cheaper than a write
   }
   T await_resume() const {  // NOLINT(*-nodiscard)
     if (handle_.promise().error) std::rethrow_exception(handle_.promise().error);

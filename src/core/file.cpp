@@ -10,9 +10,7 @@ namespace redgrid::detail {
 
 void refuse_file(std::string_view context, const std::string& path, std::string_view cause) {
   // A URL, or a file's text, given in place of a path may hold a secret.
-  const bool is_path = path.find("://") == std::string::npos &&
-                       path.find("-----") == std::string::npos &&
-                       path.find('\n') == std::string::npos;
+  const bool is_path = !path.contains("://") && !path.contains("-----") && !path.contains('\n');
   throw Error(Errc::invalid_config,
               fmt::format("{}cannot use {}: {}", context,
                           is_path ? in_quotes(path) : "a URL or text in place of a path", cause));

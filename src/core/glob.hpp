@@ -9,7 +9,7 @@ namespace redgrid::detail {
 inline std::string glob_escaped(std::string_view literal) {
   std::string pattern;
   for (const char each : literal) {
-    if (std::string_view("*?[]\\").find(each) != std::string_view::npos) pattern.push_back('\\');
+    if (std::string_view("*?[]\\").contains(each)) pattern.push_back('\\');
     pattern.push_back(each);
   }
   return pattern;

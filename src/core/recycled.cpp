@@ -4,18 +4,12 @@
 
 #include <redgrid/detail/recycled.hpp>
 
-// GCC has this from version 14 on. Clang tells of its sanitizers in no other way.
-#ifndef __has_feature
-#define __has_feature(feature) 0  // NOLINT(bugprone-reserved-identifier)
-#endif
-
 namespace redgrid::detail {
 namespace {
 
 constexpr std::size_t granule = 64;
 constexpr std::size_t size_classes = 16;
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
-    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 constexpr std::size_t max_kept_bytes = 0;  // reuse would hide faults from the sanitizers
 #else
 constexpr std::size_t max_kept_bytes = std::size_t{1} << 20U;

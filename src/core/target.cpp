@@ -10,7 +10,7 @@ namespace {
 
 // A key with a brace is taken to have a hash tag already.
 void append_tagged(std::string& out, std::string_view key) {
-  if (key.find('{') == std::string_view::npos) {
+  if (!key.contains('{')) {
     out.append(1, '{').append(key).append(1, '}');
   } else {
     out.append(key);

@@ -89,7 +89,7 @@ bool DirectLine::try_run(std::span<Call* const> calls, Instant now) {
     failure = cause;
   }
   const auto any_is = [&replies](Verdict verdict) {
-    return std::ranges::find(replies, verdict, judge) != replies.end();
+    return std::ranges::contains(replies, verdict, judge);
   };
   if (any_is(Verdict::no_script)) wire_.scripts.clear();
   leave(failure || any_is(Verdict::wrong_role) ? State::absent : State::free);

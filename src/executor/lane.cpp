@@ -1,7 +1,7 @@
 #include "executor/lane.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "core/text.hpp"
@@ -16,7 +16,7 @@ constexpr std::size_t worth_staying_up = 16;
 constexpr Command ping{.name = "PING", .route = Route::pinned, .own_keys = true};
 
 void prepend(std::deque<Request>& to, std::deque<Request>& from) {
-  to.insert(to.begin(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+  to.prepend_range(from | std::views::as_rvalue);
   from.clear();
 }
 
@@ -107,7 +107,7 @@ void Lane::write_some() {
   look_out();
 }
 
-// A large crowd's threads look out for themselves, and need this one to cut in when a reply comes.
+// Not beside a large crowd, whose threads take turns: if this one sleeps, a reply lets it cut in.
 void Lane::look_out() {
   if (local_ && router_.blocked_callers() < large_crowd) engine_.loop.look_out(true);
 }

@@ -8,9 +8,7 @@
 namespace redgrid::detail {
 namespace {
 
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+bool mentions(std::string_view text, std::string_view part) { return text.contains(part); }
 
 // In the words of Redis 6.2.
 bool lacks_sharded_channels(std::string_view reply) {

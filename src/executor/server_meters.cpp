@@ -15,7 +15,7 @@ bool overlap(const Shard& one, const Shard& other) {
 }
 
 bool is_master(const std::vector<Shard>& shards, const Address& server) {
-  return std::ranges::find(shards, server, &Shard::master) != shards.end();
+  return std::ranges::contains(shards, server, &Shard::master);
 }
 
 }  // namespace

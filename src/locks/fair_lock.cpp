@@ -74,7 +74,11 @@ class FairHold final : public RequestedHold {
     CallBuilder request_for = call(take_turn, true);
     request_for.arg(lease().count()).arg(patience.count());
     ticket_ = {.asked = Clock::now(), .patience = patience};
-    if (renewed() && patience <= lease()) request_for.arg(ticket_.number = next_ticket());
+    // A hand-over's lease is the patience. The watchdog can make that longer, but not shorter.
+    if (renewed() && patience <= lease()) {
+      ticket_.number = next_ticket();
+      request_for.arg(ticket_.number);
+    }
     const PendingCall pending = request_for.build();
     // Looking out for a refusal on the direct line would keep the core from the next holder.
     if (behind_others && flow.undisturbed()) {
@@ -193,10 +197,12 @@ class Waiter {
       if (patience > 0ms) loop_.listen_on(place_->channel());
       co_return std::min<Duration>(*rest, patience / 4);
     }
-    // One that fails to begin is over, and its id with it.
-    std::shared_ptr<FairHold> hold = std::move(place_);
-    hold->begin_granted();
-    place_ = std::move(hold);
+    try {
+      place_->begin_granted();
+    } catch (const Error&) {
+      place_.reset();  // its id is buried, so the next attempt needs another
+      throw;
+    }
     co_return std::nullopt;
   }
 

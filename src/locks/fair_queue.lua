@@ -49,19 +49,19 @@ local function leave(waiter)
 end
 
 -- Drops the dead from the front, though never the caller. Returns the first waiter that is left,
--- its pulse, and whether any was dropped.
+-- and its pulse.
 local function first_alive(caller)
   local first, pulse, dropped = call('lindex', queue, '0'), nil, 0
   while first and first ~= caller and dropped < 1000 do
     pulse = call('hget', pulses, first)
     local limit = pulse or call('zscore', deadlines, first)
-    if limit and tonumber(limit) > now() then
+    if limit and tonumber(limit) > now() then -- a ticket reads as a fraction
       break
     end
     remove(first, 0)
     first, pulse, dropped = call('lindex', queue, '0'), nil, dropped + 1
   end
-  return first, pulse, dropped > 0
+  return first, pulse
 end
 
 -- Puts the waiter at the back, or keeps its place, for `patience`. The lock is taken for `busy`.
@@ -88,8 +88,10 @@ local function summon(waiter, pulse)
     return
   end
   local limit, ticket = string.match(pulse or '', '^(%d+)%.(%d+)$')
-  -- While its slot migrates, a lock that has just been emptied is out of reach.
-  local handed = ticket and redis.pcall('hset', lock, waiter, '1') == 1
+  -- Nobody would tell a Java waiter behind a dead one that such a lease is over. And while its slot
+  -- migrates, a lock that has just been emptied is out of reach.
+  local handed = ticket and not is_java(call('lindex', queue, '1'))
+    and redis.pcall('hset', lock, waiter, '1') == 1
   if handed then
     call('pexpireat', lock, limit)
     remove(waiter, 0)

@@ -17,7 +17,7 @@ if not free and call('hexists', lock, owner) == 1 then
   return 0
 end
 
-local first, pulse, moved_up = first_alive(owner)
+local first, pulse = first_alive(owner)
 if free and (not first or first == owner) then
   call('hset', lock, owner, '1')
   call('pexpire', lock, lease)
@@ -27,7 +27,7 @@ if free and (not first or first == owner) then
   return 0
 end
 
-if free and moved_up then
+if free then
   summon(first, pulse)
 end
 if patience > 0 then

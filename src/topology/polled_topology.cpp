@@ -14,7 +14,7 @@ constexpr auto least_spacing = 50ms;
 constexpr auto head_start = 250ms;
 
 bool contains(const std::vector<Address>& addresses, const Address& address) {
-  return std::ranges::find(addresses, address) != addresses.end();
+  return std::ranges::contains(addresses, address);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ class ReplicatedTopology final : public PolledTopology {
     stage_ = Stage::decided;
 
     // An old master that comes back claims the role too, until it is made a replica.
-    const bool stays = master_ && std::ranges::find(masters, *master_) != masters.end();
+    const bool stays = master_ && std::ranges::contains(masters, *master_);
     const std::optional<Error> failure = std::exchange(failure_, std::nullopt);
     if (stays || masters.size() == 1) {
       if (!stays) master_ = masters.front();

@@ -62,10 +62,11 @@ Pending<Outcomes> write(const Scope& scope, Membership member, std::vector<Chang
 
 // An attempt after a conflict first takes, in order, the locks that the last one wanted. No other
 // transaction can then change what it reads, or wait for it in a circle.
-void run(const Client& client, const TransactionOptions& options,
+void run(const Client& client, const TransactionOptions& options, const std::stop_token& stop,
          Function<void(Transaction&)> work) {
   const Instant deadline = deadline_after(options.conflict_timeout);
   for (std::shared_ptr<Unit> earlier;;) {
+    if (stop.stop_requested()) throw Error(Errc::cancelled, "run_transaction: cancelled");
     Transaction attempt(client, options);
     const std::shared_ptr<Unit> unit = attempt.unit_;  // `work` may move the transaction
     unit->give_way();

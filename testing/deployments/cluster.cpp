@@ -34,7 +34,7 @@ SlotMap slot_map(RedisServer& node) {
 std::string id_of(RedisServer& node) { return node.command({"CLUSTER", "MYID"}).text(); }
 
 bool reports(RedisServer& node, const char* subcommand, std::string_view text) {
-  return node.command({"CLUSTER", subcommand}).text().find(text) != std::string::npos;
+  return node.command({"CLUSTER", subcommand}).text().contains(text);
 }
 
 /// Waits until every node lists the replica, as clients and the voters in an election need.

@@ -5,9 +5,7 @@
 namespace redgrid::testing::detail {
 namespace {
 
-bool matches(const Rule& rule, std::string_view request) {
-  return request.find(rule.bytes) != std::string_view::npos;
-}
+bool matches(const Rule& rule, std::string_view request) { return request.contains(rule.bytes); }
 
 }  // namespace
 

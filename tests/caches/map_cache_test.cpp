@@ -268,9 +268,7 @@ TEST_F(MapCache, MergedCallsGetTheirOwnAnswers) {
 }
 
 TEST_F(MapCache, ComputeGivesLimitsOnlyToANewEntry) {
-  EXPECT_EQ(cache.compute_if_absent(
-                "a", [] { return 1; }, Ttl{1h}),
-            1);
+  EXPECT_EQ(cache.compute_if_absent("a", [] { return 1; }, Ttl{1h}), 1);
   EXPECT_EQ(cache.compute_if_absent("a", [] { return 2; }), 1);
   EXPECT_EQ(cache.merge("a", 4, std::plus(), Ttl{1min}), 5);
   EXPECT_GT(cache.remain_time_to_live("a").value(), 50min);
@@ -289,10 +287,8 @@ TEST_F(MapCache, AnUndecodableValueIsNamedAndStays) {
   const RMapCache<std::string, std::string> texts(client, "cache");
   texts.fast_put("odd one", "text");
   EXPECT_TRUE(mentions(message_of([&] { return cache.get("odd one"); }), "odd one"));
-  EXPECT_TRUE(mentions(message_of([&] {
-                         return cache.get_all<Entries>({"a", "odd one"});
-                       }),
-                       "odd one"));
+  EXPECT_TRUE(
+      mentions(message_of([&] { return cache.get_all<Entries>({"a", "odd one"}); }), "odd one"));
   EXPECT_EQ(texts.get("odd one"), "text");
 }
 

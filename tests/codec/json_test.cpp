@@ -135,7 +135,7 @@ TEST(Json, AcceptsExactlyTheDamagedTextThatNlohmannDoes) {
     const std::string text = random.damage(random_json(random, 2).dump());
     // nlohmann takes a NUL for the end of the input.
     if (const json expected = json::parse(text, nullptr, false);
-        expected.is_discarded() || text.find('\0') != std::string::npos) {
+        expected.is_discarded() || text.contains('\0')) {
       decode_error<json>(plain, text);
     } else {
       ASSERT_EQ(decode<json>(plain, text), expected);

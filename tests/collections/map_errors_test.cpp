@@ -21,9 +21,7 @@ TEST_F(MapErrors, NameTheObjectTheKeyAndTheLikelyCodec) {
            message_of([&] { return map.async().get(bad).get(); }),
            message_of([&] { return map.get_or_default(bad, 0); }),
            message_of([&] { return map.put_if_absent(bad, 0); }),
-           message_of([&] {
-             return map.get_all({"good", "absent", bad});
-           }),
+           message_of([&] { return map.get_all({"good", "absent", bad}); }),
            message_of([&] { return map.compute_if_absent(bad, [] { return 0; }); }),
            message_of([&] { return map.compute(bad, [](auto) { return 0; }); }),
            message_of([&] { return map.begin(); }),

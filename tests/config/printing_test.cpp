@@ -10,9 +10,7 @@ using Printing = ConfigTest;
 TEST_F(Printing, EverySettingShows) {
   using Change = void (*)(Config&);
   const Change changes[] = {
-      [](Config& c) {
-        c.addresses.push_back({"b", 1});
-      },
+      [](Config& c) { c.addresses.push_back({"b", 1}); },
       [](Config& c) { c.mode = Mode::cluster; },
       [](Config& c) { c.sharded_channels = ShardedChannels::off; },
       [](Config& c) { c.mode = Mode::sentinel; },

@@ -61,7 +61,7 @@ std::int64_t listeners(RedisServer& server, const std::string& channel, bool sha
     action();
   } catch (const Error& error) {
     const std::string_view message = error.what();
-    const bool expected = error.errc() == code && message.find(part) != std::string_view::npos;
+    const bool expected = error.errc() == code && message.contains(part);
     return ::testing::AssertionResult(expected) << error.code().message() << ": " << message;
   }
   return ::testing::AssertionFailure() << "it succeeded";

@@ -56,7 +56,7 @@ TEST(Tls, ABadFileIsNamedBeforeAnyConnection) {
   const RedisServer down({.tls = testing::Tls::on, .start = false});
   const Certificates other;
   const std::string missing = other.authority().replace_filename("missing.pem");
-  const auto is_refused = [&](std::string TlsConfig::*setting, const std::string& file,
+  const auto is_refused = [&](std::string TlsConfig::* setting, const std::string& file,
                               std::string_view named) {
     Config config = tls_config_for(down);
     config.lazy_connect = true;

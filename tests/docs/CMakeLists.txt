@@ -19,6 +19,7 @@ add_custom_command(OUTPUT blocks.cpp
 add_library(docs_blocks OBJECT EXCLUDE_FROM_ALL blocks.cpp)
 target_link_libraries(docs_blocks PRIVATE
   redgrid::redgrid redgrid::testing Boost::headers nlohmann_json::nlohmann_json)
+set_target_properties(docs_blocks PROPERTIES CXX_STANDARD 20)  # all that the headers may ask for
 redgrid_warnings(docs_blocks)
 target_compile_options(docs_blocks PRIVATE
   -Wno-shadow -Wno-unused-variable -Wno-unused-but-set-variable -Wno-unused-parameter)

@@ -1,5 +1,5 @@
 # Writes the ```cpp blocks of PAGES to OUTPUT, as CMakeLists.txt describes.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 set(file_scope "")
 set(functions "")

@@ -110,7 +110,7 @@ TEST_F(HttpService, KeepsAConnectionForSeveralRequests) {
 
 TEST_F(HttpService, RidesOutAnOutageAndCountsIt) {
   const auto shows = [&](std::string_view sample) {
-    return one.ask("GET /metrics").body.find(sample) != std::string::npos;
+    return one.ask("GET /metrics").body.contains(sample);
   };
   EXPECT_TRUE(shows("\nredgrid_reconnects_total 0\n"));
   server.kill();

@@ -237,7 +237,7 @@ TEST_F(Outages, C6_LazyClientLocksAndSubscribesOnceTheServerIsUp) {
 auto signal_handlers() {
   std::array<void (*)(int), 32> handlers{};
   for (std::size_t number = 1; number < handlers.size(); ++number) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(static_cast<int>(number), nullptr, &action);
     handlers.at(number) = action.sa_handler;
   }

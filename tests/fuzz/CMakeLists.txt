@@ -10,7 +10,6 @@ add_library(fuzz_driver OBJECT libfuzzer.cpp)
 if(NOT REDGRID_FUZZ)
   target_sources(fuzz_driver PRIVATE replay.cpp)
 endif()
-target_compile_features(fuzz_driver PUBLIC cxx_std_20)
 target_include_directories(fuzz_driver PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 redgrid_warnings(fuzz_driver)

@@ -12,9 +12,7 @@ namespace redgrid::fuzz {
 /// Each target defines this. It aborts if `input` breaks a property.
 void check(std::string_view input);
 
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+inline bool contains(std::string_view text, std::string_view part) { return text.contains(part); }
 
 inline void require(bool holds, const char* property) {
   if (holds) return;

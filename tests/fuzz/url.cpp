@@ -12,8 +12,8 @@
 namespace redgrid::fuzz {
 
 void check(std::string_view input) {
-  const auto config = attempt(
-      Errc::invalid_config, [&] { return Config::from_url(input); }, secret);
+  const auto config =
+      attempt(Errc::invalid_config, [&] { return Config::from_url(input); }, secret);
   if (config) require(!config->addresses.empty() && config->database >= 0, "a URL names a server");
 
   std::string url = fmt::format("redis://:{}", secret);

@@ -99,6 +99,27 @@ TEST_F(JavaQueuedLocks, OurWaitersDoNotProlongADeadJavaWaitersPlace) {
   woken(java);
 }
 
+TEST_F(JavaQueuedLocks, L8_AJavaWaiterBehindADeadOneOfOursIsCalled) {
+  config.lock_watchdog_timeout = 6s;
+  LockGuard guard = ours.acquire();
+  const Script queue_a_dead_waiter(R"(
+    local now = redis.call('time')[1] * 1000
+    redis.call('rpush', KEYS[1], 'dead')
+    redis.call('zadd', KEYS[2], string.format('%d', now + 330000), 'dead')
+    redis.call('hset', KEYS[3], 'dead', string.format('%d.1', now + 3000)))");
+  const std::string braced = ":{" + key("lock") + '}';
+  client.eval(queue_a_dead_waiter,
+              {"redisson_lock_queue" + braced, "redisson_lock_timeout" + braced,
+               "redgrid_lock_pulse" + braced});
+  const java::Pending java = theirs.start("lock");
+  ASSERT_TRUE(has_waiters(2));
+  const Client alive = connect();
+  auto last = RFairLock(alive, "lock").async().acquire();
+  EXPECT_TRUE(guard.unlock());
+  java.get(soon);
+  EXPECT_FALSE(last.ready());
+}
+
 TEST_F(JavaQueuedLocks, AFairLockKeepsACountExact) { expect_exact_count(ours, theirs, 4, 100); }
 
 TEST_F(JavaQueuedLocks, AMultiLockKeepsACountExact) {

@@ -223,9 +223,8 @@ TEST_F(LocalCache, RacingClientsEndInAgreement) {
     }
   }
   for (const Cached& map : maps) {
-    EXPECT_TRUE(eventually([&] {
-      return map.get_all<Model>({"shared", "sum"}) == stored.read_all_map<Model>();
-    }));
+    EXPECT_TRUE(eventually(
+        [&] { return map.get_all<Model>({"shared", "sum"}) == stored.read_all_map<Model>(); }));
   }
 }
 

@@ -45,8 +45,7 @@ return kind .. (redis.call('pttl', key) >= 0 and ' expiring ' or ' ') ..
 )");
 
 bool has_part(const std::string& key, const std::vector<std::string>& parts) {
-  return std::ranges::any_of(
-      parts, [&](const std::string& part) { return key.find(part) != std::string::npos; });
+  return std::ranges::any_of(parts, [&](const std::string& part) { return key.contains(part); });
 }
 
 }  // namespace

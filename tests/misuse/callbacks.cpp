@@ -51,6 +51,15 @@ void messages(const redgrid::RTopic<int>& topic, const redgrid::RBlockingDeque<i
   listener = reliable.consume([seen = 0](redgrid::Message<int>&) mutable { ++seen; });
 }
 
+struct Unordered {};
+
+void orders(const redgrid::Client& client, const redgrid::Coder<Unordered>& coder) {
+  // says: a priority queue's comparator takes
+  const redgrid::RPriorityQueue<int> numbers(client, "a", [](int) { return true; });
+  // says: a priority queue's elements need a <
+  const redgrid::RPriorityQueue<Unordered> others(client, "b", coder);
+}
+
 void futures(redgrid::Future<int> future) {
   // says: then's callback takes
   future.then([](int) {});

@@ -1,6 +1,6 @@
 # Compiles PROGRAM. Each comment `// says: WORDS` stands for one error, in whose text or notes the
 # words occur, and there may be no other error.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 set(ENV{LC_ALL} C)
 execute_process(COMMAND ${COMPILE} ${PROGRAM} ERROR_VARIABLE output)

@@ -1,8 +1,11 @@
-#include <redgrid/collections/map.hpp>
+#include <redgrid/redgrid.hpp>
 
 struct Opaque {};
 struct Key {};
 struct Value {};
+struct Content {};
+struct Element {};
+struct Notice {};
 
 void misuse(const redgrid::Client& client) {
   // says: redgrid cannot store this type
@@ -11,4 +14,10 @@ void misuse(const redgrid::Client& client) {
   redgrid::RMap<Key, int>(client, "a").put({}, 1);
   // says: redgrid cannot store this type
   redgrid::RMap<int, Value>(client, "b").put(1, {});
+  // says: redgrid cannot store this type
+  redgrid::RBucket<Content>(client, "c").set({});
+  // says: redgrid cannot store this type
+  redgrid::RQueue<Element>(client, "d").add({});
+  // says: redgrid cannot store this type
+  redgrid::RTopic<Notice>(client, "e").publish({});
 }

@@ -306,6 +306,26 @@ TEST_F(PriorityQueue, ComparatorThatThrowsOrIsBatchedAddsNothing) {
   EXPECT_EQ(descending.read_all(), Numbers{1});
 }
 
+TEST_F(PriorityQueue, AddAllThatIsCutShortDoesNotInviteARepeat) {
+  const RPriorityQueue<int> plain(client, "ranked");
+  plain.add(10);
+  std::latch halfway(1);
+  std::latch cancelled(1);
+  const RPriorityQueue<int> queue(client, "ranked", [&](int a, int b) {
+    if (plain.size() == 2 && !halfway.try_wait()) {
+      halfway.count_down();
+      cancelled.wait();
+    }
+    return a < b;
+  });
+  auto adding = queue.async().add_all({5, 15});
+  halfway.wait();
+  adding.cancel();
+  cancelled.count_down();
+  EXPECT_FAILS(Errc::outcome_unknown, adding.get());
+  EXPECT_EQ(plain.read_all(), (Numbers{5, 10}));
+}
+
 TEST_F(PriorityQueue, K5_CallbacksThatFillThePoolMayAddBehindAnAddThatNeedsIt) {
   config.max_callback_threads = 2;
   std::latch pool_full(2);

@@ -130,9 +130,8 @@ TEST_F(OrderedQueueFaults, HandlesThatAreGoneKeepOnlySoManyQueuesOpen) {
     return server.command({"PUBSUB", "CHANNELS", channel}).elements().size() == 1;
   };
   EXPECT_TRUE(eventually([&] { return listens("1199") && listens("jobs") && !listens("0"); }));
-  EXPECT_TRUE(eventually([&] {
-    return server.command({"PUBSUB", "CHANNELS"}).elements().size() == 1000;
-  }));
+  EXPECT_TRUE(
+      eventually([&] { return server.command({"PUBSUB", "CHANNELS"}).elements().size() == 1000; }));
 }
 
 }  // namespace

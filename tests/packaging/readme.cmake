@@ -8,7 +8,7 @@ file(GLOB prefix ${WORK}/unpacked/*)
 
 write_readme_example(${WORK}/project/main.cpp)
 readme_block(cmake usage)
-file(WRITE ${WORK}/project/CMakeLists.txt "cmake_minimum_required(VERSION 3.25)
+file(WRITE ${WORK}/project/CMakeLists.txt "cmake_minimum_required(VERSION 4.4)
 project(my_service CXX)
 add_executable(my_service main.cpp)
 ${usage}")

@@ -1,5 +1,5 @@
 # What the test scripts share. Each starts from an empty folder, WORK.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 file(REMOVE_RECURSE ${WORK})
 file(MAKE_DIRECTORY ${WORK})
 

@@ -39,6 +39,17 @@ TEST_F(ReadWriteLock, ReadersShareAndAWriterExcludes) {
   EXPECT_TRUE(stored_keys().empty());
 }
 
+TEST_F(ReadWriteLock, AReadersWaitCanBeStopped) {
+  const LockGuard writing = theirs.acquire();
+  std::stop_source source;
+  source.request_stop();
+  const std::stop_token stop = source.get_token();
+  EXPECT_FAILS(Errc::cancelled, ours.lock_shared(stop));
+  EXPECT_FAILS(Errc::cancelled, ours.try_lock_shared_for(1h, stop));
+  EXPECT_FAILS(Errc::cancelled,
+               ours.try_lock_shared_until(std::chrono::steady_clock::now() + 1h, stop));
+}
+
 TEST_F(ReadWriteLock, AThreadThatForcesItOpenCannotEnterAgain) {
   ours.lock();
   EXPECT_TRUE(ours.force_unlock());

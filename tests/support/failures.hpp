@@ -26,7 +26,7 @@ std::string message_of(Action&& action) {
 
 /// Whether `part` occurs in `text`.
 inline ::testing::AssertionResult mentions(std::string_view text, std::string_view part) {
-  return ::testing::AssertionResult(text.find(part) != std::string_view::npos)
+  return ::testing::AssertionResult(text.contains(part))
          << "looked for \"" << part << "\" in \"" << text << '"';
 }
 

@@ -39,7 +39,7 @@ std::string CapturedLog::text() const {
 }
 
 bool CapturedLog::gets(std::string_view part) const {
-  return eventually([&] { return text().find(part) != std::string::npos; });
+  return eventually([&] { return text().contains(part); });
 }
 
 ObjectTest::ObjectTest() : config(own_config(log)), client(config) {}

@@ -38,11 +38,8 @@ TEST(RedisServer, AnswersWithEveryKindOfReply) {
 
 TEST(RedisServer, ReplyOfAnotherKindThrows) {
   RedisServer server;
-  EXPECT_THAT(
-      [&] {
-        return server.command({"ECHO", "seven"}).integer();
-      },
-      ThrowsMessage<std::runtime_error>(HasSubstr("\"seven\"")));
+  EXPECT_THAT([&] { return server.command({"ECHO", "seven"}).integer(); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("\"seven\"")));
   EXPECT_THAT([&] { server.command({"NOSUCH"}).check(); },
               ThrowsMessage<std::runtime_error>(HasSubstr("unknown command")));
 }

@@ -287,6 +287,19 @@ TEST_F(Transactions, RefusesBadInput) {
   EXPECT_FAILS(Errc::invalid_argument, RMap<std::string, int>(connect(), "{t}map").in(tx));
 }
 
+TEST_F(Transactions, RunBeginsNoAttemptOnceStopped) {
+  std::stop_source source;
+  int runs = 0;
+  const auto clash = [&](Transaction& each) {
+    const int next = map.in(each).get("n").value_or(0) + 1;
+    map.put("n", 10 * ++runs);
+    if (runs == 2) source.request_stop();
+    map.in(each).put("n", next);
+  };
+  EXPECT_FAILS(Errc::cancelled, run_transaction(client, clash, patient, source.get_token()));
+  EXPECT_EQ(runs, 2);
+}
+
 TEST_F(Transactions, RunRetriesAfterConflictsOnly) {
   int runs = 0;
   const auto increment = [&](Transaction& each) {

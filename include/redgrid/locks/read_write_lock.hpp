@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <stop_token>
 #include <string_view>
+#include <utility>
 
 #include <redgrid/locks/lockable.hpp>
 
@@ -48,10 +50,10 @@ class BasicReadWriteLock : public detail::Viewable<BasicReadWriteLock<View>, Loc
   [[nodiscard]] BasicLockSide<View> write_lock() const { return side(this->scope()); }
 
   /// `read_lock().lock()`.
-  void lock_shared() const
+  void lock_shared(std::stop_token stop = {}) const
     requires view::Synchronous<View>
   {
-    read_lock().lock();
+    read_lock().lock(std::move(stop));
   }
 
   /// `read_lock().try_lock()`.
@@ -62,18 +64,19 @@ class BasicReadWriteLock : public detail::Viewable<BasicReadWriteLock<View>, Loc
   }
 
   /// `read_lock().try_lock_for(wait)`.
-  [[nodiscard]] bool try_lock_shared_for(Duration wait) const
+  [[nodiscard]] bool try_lock_shared_for(Duration wait, std::stop_token stop = {}) const
     requires view::Synchronous<View>
   {
-    return read_lock().try_lock_for(wait);
+    return read_lock().try_lock_for(wait, std::move(stop));
   }
 
   /// `read_lock().try_lock_until(time)`.
   template <class Clock, class Unit>
-  [[nodiscard]] bool try_lock_shared_until(std::chrono::time_point<Clock, Unit> time) const
+  [[nodiscard]] bool try_lock_shared_until(std::chrono::time_point<Clock, Unit> time,
+                                           std::stop_token stop = {}) const
     requires view::Synchronous<View>
   {
-    return read_lock().try_lock_until(time);
+    return read_lock().try_lock_until(time, std::move(stop));
   }
 
   /// `read_lock().unlock()`.

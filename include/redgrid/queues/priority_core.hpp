@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include <redgrid/detail/callback.hpp>
 #include <redgrid/detail/handle.hpp>
 
 /// What only the priority queues have: their order, which travels in the scope.
@@ -35,11 +36,19 @@ struct NaturalLess {
     } else if constexpr (std::floating_point<T>) {
       if (std::isnan(a) || std::isnan(b)) return !std::isnan(a);
       return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
-    } else {
+    } else if constexpr (requires { a < b; }) {
       return a < b;
+    } else {
+      static_assert(sizeof(T) == 0,
+                    "a priority queue's elements need a <, or give it a comparator");
+      return false;
     }
   }
 };
+
+/// What can only be meant as a comparator, though it may be a wrong one.
+template <class F, class T>
+concept NoCodec = !std::convertible_to<F, Coder<T>>;
 
 /// Gives an `RQueue` or `RBlockingQueue` the constructors of a priority queue.
 template <class T, class Queue>
@@ -58,10 +67,10 @@ class Ordered : public Queue {
       : Ordered(client, name, NaturalLess(), std::move(codec)) {}
 
   /// In the order of `less`, a strict weak ordering, which many threads may call at once.
-  template <std::predicate<const T&, const T&> Comparator>
+  template <NoCodec<T> Comparator>
   Ordered(const Client& client, std::string_view name, Comparator less)
       : Ordered(client, name, std::move(less), default_codec(client)) {}
-  template <std::predicate<const T&, const T&> Comparator>
+  template <NoCodec<T> Comparator>
   Ordered(const Client& client, std::string_view name, Comparator less, const Coder<T>& codec)
       : Queue(priority::bind(client, name, on_bytes(std::move(less), codec)), codec) {}
 
@@ -78,8 +87,12 @@ class Ordered : public Queue {
 
   template <class Comparator>
   static Less on_bytes(Comparator less, const Coder<T>& coder) {
-    return [less = std::move(less), coder](std::string_view a, std::string_view b) -> bool {
-      return std::invoke(less, coder.decode(std::string(a)), coder.decode(std::string(b)));
+    constexpr bool fits = std::predicate<const Comparator&, const T&, const T&>;
+    static_assert(fits,
+                  "a priority queue's comparator takes (const T&, const T&) and returns bool");
+    return [checked = callback::or_stand_in<fits, bool>(less), coder](std::string_view a,
+                                                                      std::string_view b) -> bool {
+      return std::invoke(checked, coder.decode(std::string(a)), coder.decode(std::string(b)));
     };
   }
 };

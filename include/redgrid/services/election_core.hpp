@@ -87,17 +87,17 @@ auto run_job(View view, const Scope& scope, Bid bid, Job job) {
       value->emplace(perform(job, term));
     }
   };
-  return view.deliver(
-      run(scope, std::move(bid), std::move(action), form),
-      [value]([[maybe_unused]] Report& report) {
-        if constexpr (form == Form::detailed) {
-          return ElectionResult<T>{report.outcome, report.token, std::move(*value), report.error};
-        } else if constexpr (std::is_void_v<T>) {
-          return value->has_value();
-        } else {
-          return std::move(*value);
-        }
-      });
+  return view.deliver(run(scope, std::move(bid), std::move(action), form),
+                      [value]([[maybe_unused]] Report& report) {
+                        if constexpr (form == Form::detailed) {
+                          return ElectionResult<T>{report.outcome, report.token, std::move(*value),
+                                                   report.error};
+                        } else if constexpr (std::is_void_v<T>) {
+                          return value->has_value();
+                        } else {
+                          return std::move(*value);
+                        }
+                      });
 }
 
 }  // namespace redgrid::detail::election

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <type_traits>
 #include <utility>
 
@@ -34,7 +35,7 @@ class Transaction;
 namespace detail::transaction {
 
 /// The loop of `run_transaction`.
-void run(const Client& client, const TransactionOptions& options,
+void run(const Client& client, const TransactionOptions& options, const std::stop_token& stop,
          Function<void(Transaction&)> work);
 
 }  // namespace detail::transaction
@@ -92,6 +93,7 @@ class Transaction {
 
  private:
   friend void detail::transaction::run(const Client&, const TransactionOptions&,
+                                       const std::stop_token&,
                                        detail::Function<void(Transaction&)>);
 
   template <class Joined, class Handle>
@@ -109,19 +111,22 @@ class Transaction {
 
 /// Calls `work(Transaction&)`, commits, and returns what `work` did. After a conflict, and after
 /// nothing else, it starts again, so `work` should have no other effects. If `work` throws or
-/// rolls back, nothing is written.
+/// rolls back, nothing is written. Once `stop` has fired, no attempt begins: it throws
+/// `Errc::cancelled`.
 template <class Work>
-auto run_transaction(const Client& client, Work work, const TransactionOptions& options = {}) {
+auto run_transaction(const Client& client, Work work, const TransactionOptions& options = {},
+                     const std::stop_token& stop = {}) {
   constexpr bool fits = std::invocable<Work&, Transaction&>;
   static_assert(fits, "run_transaction's work takes (Transaction&)");
   auto checked = detail::callback::or_stand_in<fits>(work);
   using Value = std::decay_t<std::invoke_result_t<decltype(checked)&, Transaction&>>;
   if constexpr (std::is_void_v<Value>) {
-    detail::transaction::run(client, options, std::move(checked));
+    detail::transaction::run(client, options, stop, std::move(checked));
   } else {
     std::optional<Value> value;
-    detail::transaction::run(
-        client, options, [&](Transaction& transaction) { value.emplace(checked(transaction)); });
+    detail::transaction::run(client, options, stop, [&](Transaction& transaction) {
+      value.emplace(checked(transaction));
+    });
     return std::move(value).value();
   }
 }

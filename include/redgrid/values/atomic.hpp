@@ -90,7 +90,7 @@ class BasicAtomic : public detail::Viewable<BasicAtomic<Number, View>, Object<Vi
     return detail::atomic::text(this->scope(), value);
   }
 
-  auto add(Number amount, Number Addition::*wanted) const {
+  auto add(Number amount, Number Addition::* wanted) const {
     return this->deliver(detail::atomic::add(this->scope(), amount),
                          [amount, wanted](Reply& answer) -> Number {
                            return detail::atomic::addition(answer, amount).*wanted;

@@ -104,7 +104,7 @@ class RBloomFilter : public detail::Viewable<RBloomFilter<T, View>, Object<View,
   }
 
   template <class Value>
-  auto setting(Value Setup::*wanted) const {
+  auto setting(Value Setup::* wanted) const {
     return this->deliver(this->call(detail::bloom::describe), [wanted](Reply& answer) -> Value {
       return detail::bloom::setup_of(answer).*wanted;
     });

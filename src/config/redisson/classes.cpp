@@ -25,7 +25,7 @@ std::string class_of(const Setting& setting, const Names& supported, std::string
   }
   std::string name = full.substr(full.rfind('.') + 1);
   const bool redissons = name == full || full.starts_with("org.redisson.");
-  if (!redissons || std::ranges::find(supported, name) == supported.end()) {
+  if (!redissons || !std::ranges::contains(supported, name)) {
     setting.fail(fmt::format("the class {} is not supported; use {}{}", in_quotes(full),
                              fmt::join(supported, ", "), remedy));
   }
@@ -35,7 +35,7 @@ std::string class_of(const Setting& setting, const Names& supported, std::string
 void allow_only(const Setting& object, const Names& properties) {
   for (const Setting& property : object.entries()) {
     if (property.name == "class") continue;
-    if (std::ranges::find(properties, property.name) == properties.end()) {
+    if (!std::ranges::contains(properties, property.name)) {
       property.fail_unknown(property.name, properties);
     }
   }

@@ -41,7 +41,7 @@ Backoff fitted(const Backoff& wanted, const Config& config) {
           std::clamp<Duration>(wanted.longest, 1ms, most)};
 }
 
-template <Backoff Config::*Member>
+template <Backoff Config::* Member>
 void delay_into(const Setting& setting, Config& config) {
   config.*Member = fitted(backoff_of(setting), config);
 }

@@ -35,7 +35,7 @@ Substituted::Substituted(std::string_view raw, const Origin& origin) {
     const auto separator = inside.find(":-");
     if (const char* value = std::getenv(std::string(inside.substr(0, separator)).c_str())) {
       text_ += value;
-    } else if (separator != std::string_view::npos && inside.find("${") == std::string_view::npos) {
+    } else if (separator != std::string_view::npos && !inside.contains("${")) {
       text_ += inside.substr(separator + 2);
     } else {
       text_ += placeholder;
@@ -53,7 +53,7 @@ void Substituted::require_complete(const Setting& setting) const {
     while (!rest.empty()) {
       const std::string_view placeholder = take_placeholder(rest, passed);
       if (!unset_.contains(placeholder)) continue;
-      const bool has_default = placeholder.find(':') != std::string_view::npos;
+      const bool has_default = placeholder.contains(':');
       if (has_default) setting.fail("Redisson reads only ${NAME} and ${NAME:-default}, unnested");
       setting.fail_unset(placeholder, "${NAME:-default}");
     }

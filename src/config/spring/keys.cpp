@@ -92,7 +92,7 @@ constexpr std::string_view ignored_for_redis[] = {
 // Spring takes either the text or its location.
 template <auto File, auto Pem>
 void set_pem(const Setting& setting, Config& config) {
-  if (setting.text().find("-----BEGIN ") != std::string::npos) {
+  if (setting.text().contains("-----BEGIN ")) {
     into<Pem>(setting, config);
   } else {
     field_of(config, File) = setting.path();

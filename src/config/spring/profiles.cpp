@@ -51,7 +51,7 @@ class Profiles::Expression {
     if (name.empty()) fail();
     rest_.remove_prefix(name.size());
     profiles_.mention(name);
-    return std::ranges::find(profiles_.active_, name) != profiles_.active_.end();
+    return std::ranges::contains(profiles_.active_, name);
   }
 
   bool take(char symbol) {
@@ -95,7 +95,7 @@ void Profiles::activate(const Setting& profile, const Properties& properties) {
   if (name.empty() || leading_key(name) != name) {
     profile.fail("a profile's name may hold only letters, digits, dots, - and _");
   }
-  if (std::ranges::find(active_, name) != active_.end()) return;
+  if (std::ranges::contains(active_, name)) return;
   if (active_.size() == max_profiles) profile.fail("passes the limit of 100 active profiles");
   active_.push_back(name);
   if (const auto group = properties.find("spring.profiles.group." + name)) {
@@ -115,7 +115,7 @@ bool Profiles::accept(const Setting& expressions) {
 void Profiles::require_chosen_mentioned(const Origin& origin) const {
   for (const std::string& name : chosen_) {
     if (mentioned_.contains(name)) continue;
-    const auto meant = likely_meant(name, std::vector(mentioned_.begin(), mentioned_.end()));
+    const auto meant = likely_meant(name, std::vector(std::from_range, mentioned_));
     origin.fail(
         0, fmt::format("neither it nor a file beside it has the profile {}; {}", in_quotes(name),
                        meant ? "did you mean " + in_quotes(*meant) + '?' : "leave it out"));

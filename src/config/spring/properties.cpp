@@ -185,8 +185,7 @@ void Properties::add(FlatSettings document) {
 const Setting* Properties::raw(std::string_view key) const {
   if (const Setting* variable = find_in(environment_, key)) return variable;
   std::string dotted(key);
-  std::ranges::replace_if(
-      dotted, [](char c) { return c == '-' || c == '_'; }, '.');
+  std::ranges::replace_if(dotted, [](char c) { return c == '-' || c == '_'; }, '.');
   if (const Setting* variable = find_in(environment_, dotted)) return variable;
   return find_in(files_, key);
 }

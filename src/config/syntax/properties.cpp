@@ -47,7 +47,7 @@ std::string take_field(std::string_view& text, std::string_view stops, const Set
   constexpr std::string_view controls = "\t\n\r\f";
   std::string field;
   std::size_t kept = 0;
-  while (!text.empty() && stops.find(text[0]) == std::string_view::npos) {
+  while (!text.empty() && !stops.contains(text[0])) {
     const bool escaped = text[0] == '\\' && text.size() > 1;
     const char c = text[escaped ? 1 : 0];
     text.remove_prefix(escaped ? 2 : 1);
@@ -57,7 +57,7 @@ std::string take_field(std::string_view& text, std::string_view stops, const Set
       const auto control = escaped ? letters.find(c) : std::string_view::npos;
       field += control == std::string_view::npos ? c : controls[control];
     }
-    if (escaped || blanks.find(c) == std::string_view::npos) kept = field.size();
+    if (escaped || !blanks.contains(c)) kept = field.size();
   }
   field.resize(kept);
   return field;

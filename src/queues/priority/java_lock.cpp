@@ -32,7 +32,7 @@ std::string lock_key(const Scope& queue) {
   const Config& config = target.engine->config;
   // Unlike with other side keys, Java begins with the bare name and adds the key prefix last.
   const std::string_view name = queue.name();
-  const bool tagged = name.find('{') != std::string_view::npos;
+  const bool tagged = name.contains('{');
   std::string key = fmt::format("{}:{}{}{}", label, tagged ? "" : "{", name, tagged ? "" : "}");
   if (!key.starts_with(config.key_prefix)) key.insert(0, config.key_prefix);
   // No script could see that key then, so such a queue cannot be shared with Java.

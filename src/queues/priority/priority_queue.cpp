@@ -95,12 +95,24 @@ class Change final : public Flow {
  private:
   Task<> body() override {
     if ((&command_ == &add_each || &command_ == &add_whole) && order_of(scope()).less) {
-      const Words words = words_of(call_.call(), Call::Part::own);
-      std::deque<std::string> elements(words.begin(), words.end());
-      co_await insert_by_comparator(*this, elements, Patience::usual);
+      co_await add_by_comparator();
       reply = Reply(std::int64_t{1});
     } else {
       reply = co_await send_unlocked(*this, std::move(call_), Patience::usual);
+    }
+  }
+
+  Task<> add_by_comparator() {
+    const Words words = words_of(call_.call(), Call::Part::own);
+    std::deque<std::string> elements(std::from_range, words);
+    try {
+      co_await insert_by_comparator(*this, elements, Patience::usual);
+    } catch (const Error& error) {
+      // These codes would invite a repeat, which would add some elements twice.
+      const bool repeatable = is_transient(error.errc()) || error.errc() == Errc::cancelled;
+      if (!repeatable || elements.size() == words.size()) throw;
+      throw Error(Errc::outcome_unknown,
+                  std::string(error.what()) + "; some of the elements may have been added");
     }
   }
 

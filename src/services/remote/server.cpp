@@ -60,14 +60,16 @@ Pending<std::unique_ptr<Feed>> serve(Site site, std::vector<Handler> handlers,
   if (workers == 0 || workers > most_workers) {
     throw scope.error(Errc::invalid_argument, "the number of workers must be from 1 to 10,000");
   }
+  // Fails like any call if the server is away or the key is no list.
+  PendingCall probe = count_waiting(site);
+  site.queue.timeout = engine_of(scope).config.timeout.nanoseconds();  // it outlives this call
   auto crew = std::make_shared<Crew>(std::move(site), std::move(handlers), workers);
-  return make_flow<std::unique_ptr<Feed>>(
-      scope, {}, [crew = std::move(crew)](Flow& flow) -> Task<std::unique_ptr<Feed>> {
-        // Fails like any call if the server is away or the key is no list.
-        const PendingCall probe = count_waiting(crew->site());
-        co_await flow.send(probe);
-        co_return std::make_unique<Registration>(crew);
-      });
+  return make_flow<std::unique_ptr<Feed>>(scope, {},
+                                          [crew = std::move(crew), probe = std::move(probe)](
+                                              Flow& flow) -> Task<std::unique_ptr<Feed>> {
+                                            co_await flow.send(probe);
+                                            co_return std::make_unique<Registration>(crew);
+                                          });
 }
 
 }  // namespace redgrid::detail::remote

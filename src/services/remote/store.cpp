@@ -130,7 +130,8 @@ PendingCall drop_cancellation(const Site& site, std::string_view id) {
 }
 
 void send_quietly(PendingCall call) {
-  const Nanoseconds patience = call.scope().timeout;
+  const Nanoseconds patience =
+      std::max(call.scope().timeout, engine_of(call.scope()).config.timeout.nanoseconds());
   call.operation().hush();
   send_chore(std::move(call), patience);
 }

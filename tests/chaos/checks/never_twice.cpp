@@ -7,10 +7,10 @@ namespace {
 /// An element comes again if its removal is lost. For a list, the pop's receipt names it.
 bool removes(const Event& write, const Event& element) {
   if (!element.note.empty()) {
-    return write.id == "hdel" && write.note.find(' ' + element.note + ' ') != std::string::npos;
+    return write.id == "hdel" && write.note.contains(' ' + element.note + ' ');
   }
   return write.id == "set" && write.object.starts_with("redgrid_receipt:") &&
-         write.note.find(element.id) != std::string::npos;
+         write.note.contains(element.id);
 }
 
 }  // namespace

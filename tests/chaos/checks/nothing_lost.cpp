@@ -15,7 +15,7 @@ Verdict check_nothing_lost(const History& history) {
     const bool replicated = fate.ack->value != 0;
     const Loss writes = lost_writes(history, [&](const Event& write) {
       return !replicated && !write.object.starts_with("redgrid_receipt:") &&
-             write.note.find(entry.first) != std::string::npos;
+             write.note.contains(entry.first);
     });
     verdict.breach("acknowledged, but never seen", *fate.ack, writes.covers(1));
   }

@@ -111,8 +111,7 @@ class Sentinel final : public Deployment {
     await("a Sentinel to choose a replica", [&] {
       for (const auto& replica :
            sentinel.command({"SENTINEL", "REPLICAS", master_name}).elements()) {
-        if (field(replica, "flags").find("promoted") != std::string::npos)
-          port = field(replica, "port");
+        if (field(replica, "flags").contains("promoted")) port = field(replica, "port");
       }
       if (port.empty()) sentinel.command({"SENTINEL", "FAILOVER", master_name});
       return !port.empty();

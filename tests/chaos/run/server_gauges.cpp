@@ -13,7 +13,7 @@ struct Use {
   void count_connections(RedisServer& server) {
     std::istringstream lines(server.command({"CLIENT", "LIST"}).text());
     for (std::string line; std::getline(lines, line);) {
-      if (line.find(" user=default") == std::string::npos) continue;
+      if (!line.contains(" user=default")) continue;
       ++connections;
       for (const std::string field : {" sub=", " psub=", " ssub="}) {
         const std::size_t at = line.find(field);

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 set(GIT_URL "" CACHE STRING "Fetch redgrid from here instead of finding it installed")
