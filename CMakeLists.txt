@@ -6,6 +6,7 @@ option(REDGRID_SHARED "Build a shared library, which keeps its Asio apart from y
 option(REDGRID_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(REDGRID_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(REDGRID_BUILD_BENCH "Build the benchmarks" OFF)
+option(REDGRID_UNITY "Compile the files of a folder as one, which is several times faster" ON)
 option(REDGRID_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
@@ -15,6 +16,10 @@ endif()
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Most of a file's compile time goes to the standard headers and templates that its neighbours use.
+set(CMAKE_UNITY_BUILD ${REDGRID_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)

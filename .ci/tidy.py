@@ -24,6 +24,8 @@ TIDY = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parent.parent
 STAMPS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "redgrid/tidy"
 JOBS = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or os.cpu_count())
+STANDARD = """algorithm chrono condition_variable deque functional map memory mutex optional ranges
+              set stop_token string thread unordered_map variant vector""".split()
 
 real = functools.cache(lambda path: Path(path).resolve())
 digest = functools.cache(lambda path: hashlib.sha256(path.read_bytes()).hexdigest())
@@ -68,9 +70,19 @@ def stamp_for(source, command, inputs):
     return STAMPS / hashlib.sha256(text.encode()).hexdigest()
 
 
-def check(build, source, stamp):
+def precompile(build, name, headers):
+    """Parses the headers once, which halves a file's time. Returns the flags that use them."""
+    header, output = build / f"{name}.hpp", build / f"{name}.pch"
+    header.write_text("".join(f"#include <{each}>\n" for each in headers))
+    subprocess.run(["clang++-22", "-std=c++23", "-fPIC", "-D_GLIBCXX_ASSERTIONS",
+                    "-fpch-instantiate-templates", header, "-o", output], check=True)
+    return ["-fPIC", "-include-pch", output]
+
+
+def check(build, source, stamp, flags):
     start = time.monotonic()
-    tidy = subprocess.run([TIDY, "--quiet", "-p", build, source],
+    extra = [f"--extra-arg={flag}" for flag in flags]
+    tidy = subprocess.run([TIDY, "--quiet", "-p", build, *extra, source],
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     passed = tidy.returncode == 0
     if passed:
@@ -89,8 +101,14 @@ def main(build, *files):
     changed = sorted((source for source in stamps if not stamps[source].exists()),
                      key=lambda source: -len(inputs[source]))
     STAMPS.mkdir(parents=True, exist_ok=True)
+    plain = precompile(build, "standard", STANDARD)
+    for_tests = precompile(build, "gtest", [*STANDARD, "gtest/gtest.h"])
+
+    def flags_for(source):
+        return for_tests if any(file.name == "gtest.h" for file in inputs[source]) else plain
+
     with ThreadPoolExecutor(JOBS) as pool:
-        passed = sum(pool.map(lambda source: check(build, source, stamps[source]), changed))
+        passed = sum(pool.map(lambda each: check(build, each, stamps[each], flags_for(each)), changed))
     failed = len(changed) - passed
     print(f"clang-tidy: {passed} passed, {failed} failed, {len(stamps) - len(changed)} unchanged")
     return 1 if failed else 0

@@ -12,6 +12,13 @@ foreach(script IN LISTS scripts)
 endforeach()
 add_custom_target(redgrid_scripts DEPENDS ${script_headers})
 
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(RELATIVE_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
 if(REDGRID_SHARED)
   add_library(redgrid SHARED ${sources})
   target_link_options(redgrid PRIVATE
@@ -26,6 +33,7 @@ set_target_properties(redgrid PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   POSITION_INDEPENDENT_CODE ON
+  UNITY_BUILD_MODE GROUP
   VISIBILITY_INLINES_HIDDEN ON
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_features(redgrid PUBLIC cxx_std_20)

@@ -13,7 +13,7 @@ namespace redgrid::detail {
 namespace {
 
 // How long a client may hand shares over among its own entrants, out of other clients' sight.
-constexpr auto longest_run = 8ms;
+constexpr auto longest_handing_over = 8ms;
 // How long a line that moves by itself has to stand still before its first entrant listens.
 constexpr auto standstill = 2ms;
 // How far past the wait's deadline a request that is under way is heard out.
@@ -125,7 +125,7 @@ class Turnstiles final : public Service {
       }
       if (room == 0) break;
     }
-    if (!run.empty() && line.run_ends == never) line.run_ends = now + longest_run;
+    if (!run.empty() && line.run_ends == never) line.run_ends = now + longest_handing_over;
     return run;
   }
 

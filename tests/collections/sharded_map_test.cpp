@@ -12,7 +12,7 @@ namespace redgrid::test {
 namespace {
 
 using Map = RShardedMap<int, int>;
-using Model = std::map<int, int>;
+using ShardedModel = std::map<int, int>;
 using Entry = std::pair<int, int>;
 
 class ShardedMap : public ObjectTest {
@@ -22,13 +22,13 @@ class ShardedMap : public ObjectTest {
 
 TEST_F(ShardedMap, BehavesLikeAStdMap) {
   Dice dice;
-  Model model;
+  ShardedModel model;
   for (int step = 0; step < steps / 2; ++step) {
     const int id = dice.value();
     const Ints some = dice.values();
     const auto old = model.contains(id) ? std::optional(model[id]) : std::nullopt;
     const auto given = [&](const auto& entry) { return std::ranges::count(some, entry.first) > 0; };
-    Model part;
+    ShardedModel part;
     ASSERT_EQ(map.get(id), old);
     switch (dice.below(8)) {
       case 0:
@@ -52,7 +52,7 @@ TEST_F(ShardedMap, BehavesLikeAStdMap) {
       case 5:
         part = model;
         std::erase_if(part, std::not_fn(given));
-        ASSERT_EQ(map.async().get_all<Model>(some).get(), part);
+        ASSERT_EQ(map.async().get_all<ShardedModel>(some).get(), part);
         break;
       default:
         for (const int each : some) part[each] = model[each] = step + each;
@@ -75,14 +75,14 @@ TEST_F(ShardedMap, ChangesOneKeyAsAMapDoes) {
 }
 
 TEST_F(ShardedMap, SpreadsManyEntriesOverItsShards) {
-  Model all;
+  ShardedModel all;
   for (const int id : first_ints(many)) all[id] = -id;
   map.put_all(all);
   for (const int shard : first_ints(5)) {
     EXPECT_GT(client.command("HLEN", key("map:shard:" + std::to_string(shard))).integer(),
               many / 6);
   }
-  EXPECT_EQ(map.get_all<Model>(first_ints(many + 10)), all);
+  EXPECT_EQ(map.get_all<ShardedModel>(first_ints(many + 10)), all);
   EXPECT_EQ(sorted<Entry>(map), listed<Entry>(all));
 
   map.clear();

@@ -10,8 +10,6 @@
 namespace redgrid::test {
 namespace {
 
-const std::string first_copy = word("first");
-
 template <class Base>
 class WithBoundedQueue : public Base {
  protected:

@@ -14,8 +14,6 @@
 namespace redgrid::test {
 namespace {
 
-constexpr auto add_a = [](const auto& queue) { return queue.add("a"); };
-
 class Heartbeat : public FaultTest {
  protected:
   Heartbeat() {

@@ -30,6 +30,11 @@ inline constexpr auto ample = 20s;
 
 /// The bytes by which a proxy knows a command that has `text` as one whole argument.
 std::string word(std::string_view text);
+/// What marks the first copy of a call that leaves a receipt.
+inline const std::string first_copy = word("first");
+
+/// A write that is not to be repeated.
+inline constexpr auto add_a = [](const auto& queue) { return queue.add("a"); };
 
 /// Runs `action` on a thread of its own.
 template <class Action>

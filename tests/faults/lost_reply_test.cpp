@@ -10,7 +10,6 @@
 namespace redgrid::test {
 namespace {
 
-constexpr auto add_a = [](const auto& queue) { return queue.add("a"); };
 constexpr auto get_a = [](const auto& map) { return map.get("a"); };
 
 template <class Base>

@@ -20,8 +20,7 @@ constexpr auto move_one = [](const auto& queue) {
   return queue.poll_last_and_offer_first_to("to");
 };
 
-// What marks a pop, and a copy of it.
-const std::string first_copy = word("first");
+// What marks a later copy of a pop.
 const std::string second_copy = word("again");
 
 template <class Base>

@@ -9,8 +9,6 @@
 namespace redgrid::test {
 namespace {
 
-constexpr auto add_a = [](const auto& queue) { return queue.add("a"); };
-
 /// Keeps a server answering BUSY while it lives.
 class Busy {
  public:

@@ -2,6 +2,8 @@
 # Otherwise each is a test that replays its seeds, whole and damaged.
 option(REDGRID_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
+set(CMAKE_UNITY_BUILD OFF)  # the targets mix folders, and share most objects through ccache
+
 add_custom_target(fuzzers)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.cpp)
 get_target_property(dependencies redgrid LINK_LIBRARIES)
@@ -25,12 +27,11 @@ function(fuzz_target name)
   add_dependencies(fuzzers ${target})
   target_link_libraries(${target} PRIVATE fuzz_driver ${dependencies} nlohmann_json::nlohmann_json)
   redgrid_warnings(${target})
+  list(FILTER library_sources INCLUDE REGEX "${needed}")
+  target_sources(${target} PRIVATE ${library_sources})
   if(REDGRID_FUZZ)
-    list(FILTER library_sources INCLUDE REGEX "${needed}")
-    target_sources(${target} PRIVATE ${library_sources})
     target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   else()
-    target_sources(${target} PRIVATE "$<FILTER:$<TARGET_OBJECTS:redgrid>,INCLUDE,${needed}>")
     add_test(NAME fuzz.${name} COMMAND ${target} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
     set_tests_properties(fuzz.${name} PROPERTIES TIMEOUT 300)
   endif()

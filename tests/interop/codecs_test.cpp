@@ -14,11 +14,11 @@ namespace {
 
 using namespace std::string_literals;
 
-const std::array texts{""s, "a"s, "plain ASCII"s, "Zoë \"😀\"\n\0/"s, std::string(300, 'x')};
+const std::array sample_texts{""s, "a"s, "plain ASCII"s, "Zoë \"😀\"\n\0/"s, std::string(300, 'x')};
 constexpr std::array ints{0, -1, 300, std::numeric_limits<int>::min()};
-constexpr std::array<std::int64_t, 3> longs{5, std::numeric_limits<std::int64_t>::min(),
-                                            std::numeric_limits<std::int64_t>::max()};
-constexpr std::array doubles{1.0, -0.1, 1e10, 1.5e-7};
+constexpr std::array<std::int64_t, 3> sample_longs{5, std::numeric_limits<std::int64_t>::min(),
+                                                   std::numeric_limits<std::int64_t>::max()};
+constexpr std::array sample_doubles{1.0, -0.1, 1e10, 1.5e-7};
 const Bytes binary{std::byte{0}, std::byte{255}, std::byte{'\n'}};
 const Json java_binary = java::bytes("\0\xff\n"s);
 const User full{"Zoë", 7, 3, true, 1.5, {{"a", "b"}}, Point{1, -2}};
@@ -103,14 +103,14 @@ class JavaCodecs : public InteropTest {
 
 TEST_F(JavaCodecs, Plain) {
   use(Codec::plain, java::codec("StringCodec"));
-  exchange_all(texts);
+  exchange_all(sample_texts);
   exchange(full, Json(full).dump(), Json(full).dump());
   use(Codec::plain, java::codec("IntegerCodec"));
   exchange_all(ints);
   use(Codec::plain, java::codec("LongCodec"));
-  exchange_all(longs);
+  exchange_all(sample_longs);
   use(Codec::plain, java::codec("DoubleCodec"));
-  exchange_all(doubles);
+  exchange_all(sample_doubles);
   use(Codec::plain, java::codec("ByteArrayCodec"));
   exchange(binary, java_binary, java_binary);
 }
@@ -120,13 +120,13 @@ TEST_F(JavaCodecs, TypedJson) {
     use(Codec::typed_json, java::codec("TypedJsonJacksonCodec", type, type, type));
   };
   use_typed("String");
-  exchange_all(texts);
+  exchange_all(sample_texts);
   use_typed("Integer");
   exchange_all(ints);
   use_typed("Long");
-  exchange_all(longs);
+  exchange_all(sample_longs);
   use_typed("Double");
-  exchange_all(doubles);
+  exchange_all(sample_doubles);
   use_typed("Boolean");
   exchange_all(std::array{true, false});
   use_typed("[B");
@@ -137,10 +137,10 @@ TEST_F(JavaCodecs, TypedJson) {
 
 TEST_F(JavaCodecs, Jackson) {
   use(Codec::jackson, java::codec("JsonJacksonCodec"));
-  exchange_all(texts);
+  exchange_all(sample_texts);
   exchange_all(ints);
-  exchange_all(longs);
-  exchange_all(doubles);
+  exchange_all(sample_longs);
+  exchange_all(sample_doubles);
   exchange_all(std::array{true, false});
   exchange(binary, java_binary, "AP8K");  // Java reads even its own bytes back as Base64 text
   exchange_users();
@@ -148,10 +148,10 @@ TEST_F(JavaCodecs, Jackson) {
 
 TEST_F(JavaCodecs, Kryo) {
   use(Codec::kryo, java::codec("Kryo5Codec"));
-  exchange_all(texts);
+  exchange_all(sample_texts);
   exchange_all(ints);
-  exchange_all(longs);
-  exchange_all(doubles);
+  exchange_all(sample_longs);
+  exchange_all(sample_doubles);
   exchange_all(std::array{true, false});
   exchange(binary, java_binary, java_binary);
   exchange(full, Json(full).dump(), Json(full).dump());

@@ -14,15 +14,15 @@
 namespace redgrid::test {
 namespace {
 
-using Entries = std::map<std::string, int>;
+using Counts = std::map<std::string, int>;
 
 struct Map : Fixture {
   RMap<std::string, int> map{client, "map"};
 
-  [[nodiscard]] Entries stored() const { return map.read_all_map<Entries>(); }
+  [[nodiscard]] Counts stored() const { return map.read_all_map<Counts>(); }
 
-  [[nodiscard]] Entries fill(int count) const {
-    Entries entries;
+  [[nodiscard]] Counts fill(int count) const {
+    Counts entries;
     for (int i = 0; i < count; ++i) entries["key" + std::to_string(i)] = i;
     map.put_all(entries);
     return entries;
@@ -135,7 +135,7 @@ TEST_F(Map, BulkCallsTakeAnyRangeAndFillAnyContainer) {
   map.put_all(std::list<std::pair<std::string_view, short>>{{"c", 3}});
   map.put_all(std::views::iota(4, 6) |
               std::views::transform([](int i) { return std::pair(std::to_string(i), i); }));
-  EXPECT_EQ(stored(), (Entries{{"a", 1}, {"b", 2}, {"c", 3}, {"4", 4}, {"5", 5}}));
+  EXPECT_EQ(stored(), (Counts{{"a", 1}, {"b", 2}, {"c", 3}, {"4", 4}, {"5", 5}}));
 
   using Pairs = std::vector<std::pair<std::string, int>>;
   EXPECT_EQ(map.get_all<Pairs>({"c", "absent", "a"}), (Pairs{{"c", 3}, {"a", 1}}));
@@ -144,12 +144,12 @@ TEST_F(Map, BulkCallsTakeAnyRangeAndFillAnyContainer) {
 
   const RMap<std::string, int> copy(client, "copy");
   copy.put_all(map);
-  EXPECT_EQ(copy.read_all_map<Entries>(), stored());
+  EXPECT_EQ(copy.read_all_map<Counts>(), stored());
 }
 
 TEST_F(Map, BulkCallsHaveNoSmallLimit) {
-  const Entries entries = fill(10'000);
-  EXPECT_TRUE(map.get_all<Entries>(entries | std::views::keys) == entries);
+  const Counts entries = fill(10'000);
+  EXPECT_TRUE(map.get_all<Counts>(entries | std::views::keys) == entries);
   EXPECT_TRUE(map.contains_value(9'999));
   EXPECT_FALSE(map.contains_value(10'000));
   EXPECT_EQ(map.fast_remove_all(entries | std::views::keys), entries.size());
@@ -159,8 +159,8 @@ TEST_F(Map, IteratesOverEveryPage) {
   EXPECT_TRUE(map.begin() == map.end());
   // One page, one piece, and many pages.
   for (const int size : {150, 2'500, 17'000}) {
-    const Entries entries = fill(size);
-    Entries seen;
+    const Counts entries = fill(size);
+    Counts seen;
     for (const auto& [name, value] : map) ASSERT_TRUE(seen.emplace(name, value).second) << name;
     EXPECT_TRUE(seen == entries) << size;
   }
@@ -176,9 +176,9 @@ TEST_F(Map, IsAnInputRangeThatPromisesNoSize) {
 }
 
 TEST_F(Map, ScansInPagesOfAnySize) {
-  const Entries entries = fill(600);
+  const Counts entries = fill(600);
   for (const std::size_t size : {std::size_t{0}, std::size_t{100}, SIZE_MAX}) {
-    Entries seen;
+    Counts seen;
     Page<std::pair<std::string, int>> page;
     do {
       page = map.async().scan(page.next, size).get();
@@ -217,7 +217,7 @@ TEST_F(Map, ComputeSetsChangesAndRemoves) {
   EXPECT_EQ(map.compute("a", none), std::nullopt);
   EXPECT_EQ(map.compute("a", next), 1);
   EXPECT_EQ(map.async().compute("a", next).get(), 2);
-  EXPECT_EQ(stored(), (Entries{{"a", 2}}));
+  EXPECT_EQ(stored(), (Counts{{"a", 2}}));
   EXPECT_EQ(map.compute("a", none), std::nullopt);
   EXPECT_EQ(stored_keys(), Strings());
 }
@@ -232,7 +232,7 @@ TEST_F(Map, ConditionalComputesCallTheirFunctionOnlyWhenItApplies) {
   EXPECT_EQ(map.merge("b", 5, never), 5);
   EXPECT_EQ(map.async().merge("b", 3, std::minus()).get(), 2);
   EXPECT_EQ(map.merge("a", 0, [](int, int) { return std::nullopt; }), std::nullopt);
-  EXPECT_EQ(stored(), (Entries{{"b", 2}}));
+  EXPECT_EQ(stored(), (Counts{{"b", 2}}));
 }
 
 TEST_F(Map, ComputePassesOnWhatItsFunctionThrows) {

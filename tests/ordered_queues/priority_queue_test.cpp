@@ -311,14 +311,14 @@ TEST_F(PriorityQueue, AddAllThatIsCutShortDoesNotInviteARepeat) {
   plain.add(10);
   std::latch halfway(1);
   std::latch cancelled(1);
-  const RPriorityQueue<int> queue(client, "ranked", [&](int a, int b) {
+  const RPriorityQueue<int> halting(client, "ranked", [&](int a, int b) {
     if (plain.size() == 2 && !halfway.try_wait()) {
       halfway.count_down();
       cancelled.wait();
     }
     return a < b;
   });
-  auto adding = queue.async().add_all({5, 15});
+  auto adding = halting.async().add_all({5, 15});
   halfway.wait();
   adding.cancel();
   cancelled.count_down();

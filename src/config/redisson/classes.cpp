@@ -41,7 +41,7 @@ void allow_only(const Setting& object, const Names& properties) {
   }
 }
 
-const Setting& required(const Setting& object, std::string_view name) {
+const Setting& member_of(const Setting& object, std::string_view name) {
   const Setting* property = object.find(name);
   if (property == nullptr) object.fail(fmt::format("needs {}", name));
   return *property;
@@ -49,7 +49,7 @@ const Setting& required(const Setting& object, std::string_view name) {
 
 const Setting& only_property(const Setting& object, const char* name) {
   allow_only(object, {name});
-  return required(object, name);
+  return member_of(object, name);
 }
 
 void check_kryo_options(const Setting& codec) {
@@ -89,7 +89,7 @@ Backoff backoff_of(const Setting& setting) {
     return {delay, delay};
   }
   allow_only(setting, {"baseDelay", "maxDelay"});
-  return {required(setting, "baseDelay").duration(), required(setting, "maxDelay").duration()};
+  return {member_of(setting, "baseDelay").duration(), member_of(setting, "maxDelay").duration()};
 }
 
 void set_name_mapper(const Setting& setting, Config& config) {

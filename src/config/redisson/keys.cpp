@@ -102,7 +102,7 @@ void refuse_factory(const Setting& setting, Config& /*config*/) {
 
 constexpr bool required = true;
 
-constexpr RedissonKey keys[] = {
+constexpr RedissonKey all_keys[] = {
     {"username", anywhere, into<&Config::username>},
     {"password", anywhere, password_into<&Config::password>},
     {"credentialsResolver", anywhere, refuse_resolver},
@@ -184,7 +184,7 @@ constexpr std::string_view ignored[] = {
 
 }  // namespace
 
-std::span<const RedissonKey> redisson_keys() { return keys; }
+std::span<const RedissonKey> redisson_keys() { return all_keys; }
 
 std::span<const std::string_view> ignored_redisson_keys() { return ignored; }
 

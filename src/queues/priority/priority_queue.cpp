@@ -104,7 +104,7 @@ class Change final : public Flow {
 
   Task<> add_by_comparator() {
     const Words words = words_of(call_.call(), Call::Part::own);
-    std::deque<std::string> elements(std::from_range, words);
+    std::deque<std::string> elements(words.begin(), words.end());
     try {
       co_await insert_by_comparator(*this, elements, Patience::usual);
     } catch (const Error& error) {

@@ -7,7 +7,7 @@
 #include "chaos/client/workload.hpp"
 #include "chaos/patience.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::bounded_queue_workload {
 namespace {
 
 using Bounded = RBoundedBlockingQueue<std::string>;
@@ -46,4 +46,4 @@ const Enlisted enlisted(
     {.name = "bounded-queue", .step = step, .inspect = inspect, .audit = audit_queue});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::bounded_queue_workload

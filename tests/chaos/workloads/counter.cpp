@@ -6,7 +6,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::counter_workload {
 namespace {
 
 const std::string prefix = std::string(tally_prefix) + "{counter}";
@@ -35,4 +35,4 @@ void audit(Worker& worker) {
 const Enlisted enlisted({.name = "counter", .step = step, .audit = audit});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::counter_workload

@@ -6,7 +6,7 @@
 #include "chaos/client/workload.hpp"
 #include "chaos/patience.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::delayed_queue_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -30,4 +30,4 @@ void audit(Worker& worker) {
 const Enlisted enlisted({.name = "delayed-queue", .step = step, .audit = audit});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::delayed_queue_workload

@@ -3,7 +3,7 @@
 #include "chaos/client/locking.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::fair_lock_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -13,4 +13,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "fair-lock", .step = step});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::fair_lock_workload

@@ -4,7 +4,7 @@
 #include "chaos/client/locking.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::fenced_lock_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -19,4 +19,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "fenced-lock", .step = step, .threads = 2});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::fenced_lock_workload

@@ -3,7 +3,7 @@
 #include "chaos/client/locking.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::leader_workload {
 namespace {
 
 bool lead_alone(Worker& worker) {
@@ -38,4 +38,4 @@ const Enlisted alone({.name = "leader", .step = lead_alone});
 const Enlisted group({.name = "leader-group", .step = lead_in_group});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::leader_workload

@@ -2,7 +2,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::leased_permits_workload {
 namespace {
 
 constexpr int permits = 3;
@@ -31,4 +31,4 @@ void inspect(Worker& worker) {
 const Enlisted enlisted({.name = "leased-permits", .step = step, .threads = 2, .inspect = inspect});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::leased_permits_workload

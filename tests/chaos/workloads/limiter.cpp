@@ -2,7 +2,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::limiter_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -27,4 +27,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "limiter", .step = step});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::limiter_workload

@@ -7,7 +7,7 @@
 #include "chaos/client/workload.hpp"
 #include "chaos/patience.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::local_cache_workload {
 namespace {
 
 using Cache = RLocalCachedMap<int, std::string>;
@@ -58,4 +58,4 @@ const Enlisted invalidating({.name = "local-cache", .step = step, .inspect = ins
 const Enlisted updating({.name = "local-cache-update", .step = step, .inspect = inspect});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::local_cache_workload

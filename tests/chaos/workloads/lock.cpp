@@ -5,7 +5,7 @@
 #include "chaos/client/locking.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::lock_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -20,4 +20,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "lock", .step = step, .threads = 2});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::lock_workload

@@ -5,7 +5,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::map_cache_workload {
 namespace {
 
 /// Every key is new, so the cache stays small only if it is swept.
@@ -25,4 +25,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "map-cache", .step = step});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::map_cache_workload

@@ -5,7 +5,7 @@
 #include "chaos/client/locking.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::multi_lock_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -24,4 +24,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "multi-lock", .step = step});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::multi_lock_workload

@@ -3,7 +3,7 @@
 #include "chaos/client/consuming.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::queue_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -17,4 +17,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "queue", .step = step, .audit = audit_queue});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::queue_workload

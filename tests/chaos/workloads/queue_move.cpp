@@ -4,7 +4,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::queue_move_workload {
 namespace {
 
 using Queue = RBlockingQueue<std::string>;
@@ -29,4 +29,4 @@ void audit(Worker& worker) {
 const Enlisted enlisted({.name = "queue-move", .step = step, .audit = audit});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::queue_move_workload

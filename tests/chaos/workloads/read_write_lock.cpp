@@ -3,7 +3,7 @@
 #include "chaos/client/locking.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::read_write_lock_workload {
 namespace {
 
 /// A writer claims all the room that there is for readers.
@@ -20,4 +20,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "read-write-lock", .step = step, .threads = 2});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::read_write_lock_workload

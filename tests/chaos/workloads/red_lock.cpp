@@ -6,7 +6,7 @@
 #include "chaos/client/locking.hpp"
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::red_lock_workload {
 namespace {
 
 bool step(Worker& worker) {
@@ -20,4 +20,4 @@ bool has_several_servers(const Site& site) { return site.clients.size() > 1; }
 const Enlisted enlisted({.name = "red-lock", .step = step, .suits = has_several_servers});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::red_lock_workload

@@ -6,7 +6,7 @@
 #include "chaos/client/workload.hpp"
 #include "chaos/patience.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::reliable_queue_workload {
 namespace {
 
 using Reliable = RReliableQueue<std::string>;
@@ -60,4 +60,4 @@ void audit(Worker& worker) {
 const Enlisted enlisted({.name = "reliable-queue", .step = step, .audit = audit});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::reliable_queue_workload

@@ -4,7 +4,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::semaphore_workload {
 namespace {
 
 constexpr int permits = 3;
@@ -47,4 +47,4 @@ const Enlisted enlisted(
     {.name = "semaphore", .step = step, .threads = 2, .suits = lasts, .audit = audit});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::semaphore_workload

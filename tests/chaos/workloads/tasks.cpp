@@ -8,7 +8,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::tasks_workload {
 namespace {
 
 const NamedTask<std::string(std::string, int)> echo("echo");
@@ -54,4 +54,4 @@ bool step(Worker& worker) {
 const Enlisted enlisted({.name = "tasks", .step = step});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::tasks_workload

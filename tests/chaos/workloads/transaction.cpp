@@ -6,7 +6,7 @@
 
 #include "chaos/client/workload.hpp"
 
-namespace redgrid::chaos {
+namespace redgrid::chaos::transaction_workload {
 namespace {
 
 using Book = RMap<std::string, std::int64_t>;
@@ -50,4 +50,4 @@ void audit(Worker& worker) {
 const Enlisted enlisted({.name = "transaction", .step = step, .audit = audit});
 
 }  // namespace
-}  // namespace redgrid::chaos
+}  // namespace redgrid::chaos::transaction_workload
