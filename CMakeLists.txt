@@ -15,6 +15,7 @@ endif()
 # For our own sources. The public headers ask only C++20 of the programs that include them.
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # Most of a file's compile time goes to the standard headers and templates that its neighbours use.
 set(CMAKE_UNITY_BUILD ${REDGRID_UNITY})

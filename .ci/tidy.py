@@ -75,7 +75,7 @@ def precompile(build, name, headers):
     header, output = build / f"{name}.hpp", build / f"{name}.pch"
     header.write_text("".join(f"#include <{each}>\n" for each in headers))
     subprocess.run(["clang++-22", "-std=c++23", "-fPIC", "-D_GLIBCXX_ASSERTIONS",
-                    "-fpch-instantiate-templates", header, "-o", output], check=True)
+                    "-DGTEST_HAS_PTHREAD=1", "-fpch-instantiate-templates", header, "-o", output], check=True)
     return ["-fPIC", "-include-pch", output]
 
 

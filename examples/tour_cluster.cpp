@@ -34,7 +34,7 @@ redgrid::Client connect(const std::string& seed) {
   return redgrid::Client(config);
 }
 
-void work(const redgrid::Client& client, const std::string& name) {
+void take_turns(const redgrid::Client& client, const std::string& name) {
   const redgrid::RLock lock(client, lock_name);
   const Ledger ledger(client, ledger_name);
   for (int i = 0; i < turns_each; ++i) {
@@ -78,7 +78,7 @@ void lead(const std::string& program) {
 
 int main(int argc, char** argv) try {
   if (argc == 3) {
-    work(connect(argv[1]), argv[2]);  // a worker's arguments are a node's URL and its name
+    take_turns(connect(argv[1]), argv[2]);  // a worker's arguments are a node's URL and its name
   } else {
     lead(argv[0]);
   }

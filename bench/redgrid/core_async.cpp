@@ -13,7 +13,7 @@ namespace {
 
 using boost::asio::use_awaitable;
 
-void map_get(Run& run) {
+void map_get_async(Run& run) {
   const auto map = filled_map(run).async();
   coroutines(run, [&](Caller& caller) -> Coroutine {
     while (caller.next()) {
@@ -24,7 +24,7 @@ void map_get(Run& run) {
   });
 }
 
-void map_put(Run& run) {
+void map_put_async(Run& run) {
   const auto map = filled_map(run).async();
   coroutines(run, [&](Caller& caller) -> Coroutine {
     while (caller.next()) {
@@ -35,7 +35,7 @@ void map_put(Run& run) {
   });
 }
 
-void queue(Run& run) {
+void queue_async(Run& run) {
   const auto queue = Queue(connect(run), "queue").async();
   coroutines(run, [&](Caller& caller) -> Coroutine {
     while (caller.next()) {
@@ -47,7 +47,7 @@ void queue(Run& run) {
   check(queue.empty().get());
 }
 
-void limiter(Run& run) {
+void limiter_async(Run& run) {
   const auto limiter = generous_limiter(run).async();
   coroutines(run, [&](Caller& caller) -> Coroutine {
     while (caller.next()) {
@@ -73,8 +73,9 @@ void topic(Run& run) {
 }
 
 const Workloads workloads{
-    {"map.get.async", map_get}, {"map.put.async", map_put}, {"queue.async", queue},
-    {"limiter.async", limiter}, {"topic.async", topic},
+    {"map.get.async", map_get_async}, {"map.put.async", map_put_async},
+    {"queue.async", queue_async},     {"limiter.async", limiter_async},
+    {"topic.async", topic},
 };
 
 }  // namespace

@@ -25,11 +25,11 @@ constexpr std::size_t max_line = std::size_t{1} << 20U;
 // An array's announced length is trusted only this far before its elements arrive.
 constexpr std::size_t max_reserve = 64 * 1024;
 
-[[noreturn]] void refuse(const char* cause) { throw Error(Errc::protocol_error, cause); }
+[[noreturn]] void refuse_reply(const char* cause) { throw Error(Errc::protocol_error, cause); }
 
 void require_room(const PartialReply& partial, std::uint64_t bytes) {
   if (bytes > max_size - partial.size) {
-    refuse("a reply is larger than the limit of 4 GiB; ask for less at a time");
+    refuse_reply("a reply is larger than the limit of 4 GiB; ask for less at a time");
   }
 }
 
@@ -40,7 +40,7 @@ void check_unread(const PartialReply& partial, std::string_view unread) {
     std::from_chars(unread.data(), unread.data() + unread.size(), announced);
     require_room(partial, announced);
   } else if (unread.size() > max_line) {
-    refuse("a status or error reply is longer than the limit of 1 MiB");
+    refuse_reply("a status or error reply is longer than the limit of 1 MiB");
   }
 }
 
@@ -74,7 +74,7 @@ redisReplyObjectFunctions make_builders() {
     return place(task, std::min<std::uint64_t>(size, max_size) * sizeof(Reply), [&] {
       int depth = 0;
       for (const auto* outer = task; outer != nullptr; outer = outer->parent) ++depth;
-      if (depth > max_depth) refuse("a reply is nested deeper than the limit of 64 levels");
+      if (depth > max_depth) refuse_reply("a reply is nested deeper than the limit of 64 levels");
       std::vector<Reply> elements;
       elements.reserve(std::min(size, max_reserve));
       return Reply(std::move(elements));

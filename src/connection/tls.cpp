@@ -20,7 +20,7 @@ int version_number(TlsConfig::Version version) {
   return version == TlsConfig::Version::tls1_2 ? TLS1_2_VERSION : TLS1_3_VERSION;
 }
 
-[[noreturn]] void refuse(const std::string& cause) {
+[[noreturn]] void refuse_setting(const std::string& cause) {
   ERR_clear_error();
   throw Error(Errc::invalid_config, "TlsConfig::" + cause);
 }
@@ -37,13 +37,13 @@ Tls::Tls(Engine& engine)
   if (!config_.ciphers.empty()) choose_ciphers();
   if (SSL_CTX_get_min_proto_version(context_.get()) >
       SSL_CTX_get_max_proto_version(context_.get())) {
-    refuse("min_version, max_version and ciphers leave no version of TLS to use");
+    refuse_setting("min_version, max_version and ciphers leave no version of TLS to use");
   }
   if (config_.verify != TlsConfig::Verify::none) trust_authorities();
   if (!config_.certificate_file.empty() || !config_.certificate_pem.empty()) {
     present_certificate();
   } else if (!config_.key_file.empty() || !config_.key_pem.empty()) {
-    refuse("certificate_file or certificate_pem must be set along with a key");
+    refuse_setting("certificate_file or certificate_pem must be set along with a key");
   }
 }
 
@@ -53,7 +53,8 @@ void Tls::choose_ciphers() {
   std::string newer;
   for (const std::string& suite : config_.ciphers) {
     const std::string_view name = OPENSSL_cipher_name(suite.c_str());
-    if (name == "(NONE)") refuse("ciphers: OpenSSL knows no suite called " + in_quotes(suite));
+    if (name == "(NONE)")
+      refuse_setting("ciphers: OpenSSL knows no suite called " + in_quotes(suite));
     std::string& list = name == suite && !suite.ends_with("_SCSV") ? newer : older;
     list.append(list.empty() ? "" : ":").append(name);
   }
@@ -71,7 +72,7 @@ void Tls::trust_authorities() {
   SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER, nullptr);
   if (config_.ca_file.empty() && config_.ca_pem.empty()) {
     if (SSL_CTX_set_default_verify_paths(context_.get()) != 1) {
-      refuse("ca_file is needed, because the system's authorities cannot be read");
+      refuse_setting("ca_file is needed, because the system's authorities cannot be read");
     }
     return;
   }

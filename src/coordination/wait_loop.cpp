@@ -14,7 +14,7 @@ constexpr auto linger = 50ms;
 // How far past the wait's deadline an attempt may run.
 constexpr auto overtime = 500ms;
 
-KindMeter& meter_of(const Flow& flow) {
+KindMeter& wait_meter_of(const Flow& flow) {
   return flow.engine().service<ObjectMeters>().of(*flow.target().kind);
 }
 
@@ -24,7 +24,7 @@ WaitLoop::~WaitLoop() {
   flow_.limit_calls(never);
   if (channel_) flow_.engine().service<Subscriber>().remove(*channel_, *this, linger);
   if (!waiting_since_) return;
-  KindMeter& meter = meter_of(flow_);
+  KindMeter& meter = wait_meter_of(flow_);
   meter.wait_time.add(Clock::now() - *waiting_since_);
   meter.waiting.add(-1);
 }
@@ -32,7 +32,7 @@ WaitLoop::~WaitLoop() {
 void WaitLoop::begin_waiting() noexcept {
   if (!waiting_since_) {
     waiting_since_ = Clock::now();
-    meter_of(flow_).waiting.add();
+    wait_meter_of(flow_).waiting.add();
   }
   flow_.limit_calls(deadline_ + overtime);
 }
