@@ -21,7 +21,7 @@ namespace {
                   : "the server refused the login; check the username and the password");
 }
 
-[[noreturn]] void refuse_login(std::string_view reply) {
+[[noreturn]] void refuse(std::string_view reply) {
   if (reply.starts_with("NOAUTH")) {
     throw Error(Errc::auth_failed, "the server needs a password; set one in the URL or Config");
   }
@@ -65,8 +65,7 @@ Greeting::Greeting(const Config& config, Endpoint::Role role, const Credentials&
 
 bool Greeting::accept(const Reply& reply) {
   const Step step = steps_.at(answered_++);
-  if (reply.is_error())
-    step == Step::auth ? refuse_login(reply.error()) : refuse_login(reply.error());
+  if (reply.is_error()) step == Step::auth ? refuse_login(reply.error()) : refuse(reply.error());
   if (step == Step::hello) server_ = read_hello(reply);
   return answered_ == steps_.size();
 }
