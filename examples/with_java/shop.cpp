@@ -41,7 +41,7 @@ void reserve(const redgrid::Client& client, const Order& order) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const int quantity = argc == 3 ? std::atoi(argv[2]) : 0;
+  const int quantity = argc == 3 ? std::stoi(argv[2]) : 0;
   if (quantity < 1) throw std::invalid_argument("usage: shop ITEM QUANTITY");
 
   auto config = redgrid::Config::from_env();

@@ -83,8 +83,7 @@ std::vector<Address> read_healthy(const Config& config, const Reply& servers,
   for (const Reply& server : servers.elements()) {
     auto fields = fields_of(server);
     fields.try_emplace("master-link-status", "ok");
-    const bool up = fields["flags"].find("_down") == std::string_view::npos &&
-                    fields["master-link-status"] == "ok";
+    const bool up = !fields["flags"].contains("_down") && fields["master-link-status"] == "ok";
     const auto address = announced_address(config, fields["ip"], fields["port"], informant);
     if (up && address) addresses.push_back(*address);
   }

@@ -46,10 +46,8 @@ TEST_F(LostCollectionReply, C1_AScoreIsNeverAddedTwice) {
 
 TEST_F(LostCollectionReply, ASortedSetTakeOutlastsARestartAndALostReply) {
   auto taken = scores.async().take_last();
-  ASSERT_TRUE(eventually([&] {
-    return server.command({"INFO", "commandstats"}).text().find("cmdstat_evalsha") !=
-           std::string::npos;
-  }));
+  ASSERT_TRUE(eventually(
+      [&] { return server.command({"INFO", "commandstats"}).text().contains("cmdstat_evalsha"); }));
   server.restart();
   RScoredSortedSet<int>(Client(server.url()), "scores").add_all({{1, 0.1}, {2, 0.2}, {3, 0.3}});
   EXPECT_EQ(taken.get(), (ScoredEntry<int>{3, 0.3}));

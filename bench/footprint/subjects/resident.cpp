@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <iostream>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ int main(int /*argc*/, char** argv) {
   std::puts("replied");
 
   std::vector<redgrid::LockGuard> guards;
-  for (std::size_t count = 0; std::scanf("%zu", &count) == 1;) {
+  for (std::size_t count = 0; std::cin >> count;) {
     while (guards.size() < count) {
       guards.push_back(redgrid::RLock(client, "lock:" + std::to_string(guards.size())).acquire());
     }

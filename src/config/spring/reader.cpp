@@ -148,7 +148,7 @@ const Section& choose(const Section& newer, const Section& older, const Origin& 
                 "spring.data.redis or spring.redis, or a block of Redisson's such as "
                 "singleServerConfig");
   }
-  return use_newer ? newer : older;
+  return use_newer ? newer : older;  // NOLINT(*-const-ref-from-parameter): both are named
 }
 
 void apply_bundle(const Properties& properties, const Setting& name, Config& config) {

@@ -178,8 +178,7 @@ class Expander {
   const int line = error.mark.line + 1;
   const auto lines = split(text, '\n');
   const auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
-  if (lines[index].substr(0, lines[index].find_first_not_of(" \t")).find('\t') !=
-      std::string_view::npos) {
+  if (lines[index].substr(0, lines[index].find_first_not_of(" \t")).contains('\t')) {
     origin.fail(line, "invalid YAML: indent with spaces, not tabs");
   }
   // yaml-cpp quotes the text only after a colon.

@@ -68,7 +68,9 @@ void FailoverWitness::testify(RedisServer& promoted, Recorder& history) const {
     Event lost{.kind = Kind::lost_write, .object = words.at(1), .id = command};
     lost.begin = begin_;
     lost.end = end;
-    if (command == "incrby" || command == "set") lost.value = std::atoll(words.at(2).c_str());
+    if (command == "incrby" || command == "set") {
+      lost.value = std::strtoll(words.at(2).c_str(), nullptr, 10);
+    }
     for (const std::string& word : words) lost.note += word + ' ';
     history.record(lost);
   }
