@@ -35,7 +35,8 @@ function(bench_contender name)
     add_executable(bench_${name} ${sources})
     target_link_libraries(bench_${name} PRIVATE bench_harness ${ARGN})
     set_target_properties(bench_${name} PROPERTIES
-      OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${contenders})
+      OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${contenders}
+      UNITY_BUILD OFF)  # so that one workload does not change what is inlined in another
     redgrid_warnings(bench_${name})
     add_dependencies(bench bench_${name})
   endif()
