@@ -21,6 +21,8 @@ void ReplicaSet::wait_until_in_sync() {
   const auto replicas = std::count_if(nodes_.begin() + 1, nodes_.end(),
                                       [](const RedisServer& node) { return node.running(); });
   detail::await("the replicas to catch up", [&] {
+    // Until a replica has attached, nothing is replicated, and WAIT would have nothing to wait for.
+    if (std::stol(master().info("connected_slaves")) < replicas) return false;
     // WAIT covers only its own connection's writes. A message is replicated and leaves no key.
     RedisConnection connection = master().connect();
     connection.command({"PUBLISH", "redgrid-testing", ""}).check();

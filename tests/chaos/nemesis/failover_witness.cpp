@@ -42,7 +42,11 @@ void FailoverWitness::freeze() {
   const std::string answer =
       stream.command({"PSYNC", master_.info("master_replid"), std::to_string(safe_offset_ + 1)})
           .text();
-  if (!answer.starts_with("CONTINUE")) throw std::runtime_error("the master's backlog is gone");
+  if (!answer.starts_with("CONTINUE")) {
+    throw std::runtime_error("the master's backlog lacks offset " + std::to_string(safe_offset_) +
+                             ": " + answer + '\n' +
+                             master_.command({"INFO", "replication"}).text());
+  }
 
   for (std::int64_t offset = safe_offset_; offset < end;) {
     std::vector<std::string> words = stream.receive(std::chrono::minutes(1)).value().texts();
