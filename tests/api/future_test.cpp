@@ -164,14 +164,19 @@ TEST_F(Futures, AnyCoroutineAwaitsIt) {
 }
 
 TEST_F(Futures, AwaitingThrowsTheError) {
-  const auto await = [](Future<Reply> future) -> Job<int> {
-    co_await future;
-    co_return 0;
+  // Caught inside, because ThreadSanitizer cannot follow an exception through a standard future.
+  const auto await = [](Future<Reply> future) -> Job<std::optional<Errc>> {
+    try {
+      co_await future;
+    } catch (const Error& error) {
+      co_return error.errc();
+    }
+    co_return std::nullopt;
   };
   Batch batch(client);
-  EXPECT_FAILS(Errc::server_error, await(failing()).start().get());
-  EXPECT_FAILS(Errc::invalid_argument, await({}).start().get());
-  EXPECT_FAILS(Errc::would_deadlock, await(client.in(batch).command("PING")).start().get());
+  EXPECT_EQ(await(failing()).start().get(), Errc::server_error);
+  EXPECT_EQ(await({}).start().get(), Errc::invalid_argument);
+  EXPECT_EQ(await(client.in(batch).command("PING")).start().get(), Errc::would_deadlock);
 }
 
 TEST_F(Futures, ThenMayBeAttachedBeforeABatchIsExecuted) {

@@ -335,6 +335,7 @@ TEST_F(ReliableQueue, WhatAQuickHandlerHasAheadGoesBackInOrderOnceItStalls) {
   });
   EXPECT_TRUE(eventually([&] { return queue.counts() == MessageCounts{999, 0, 1}; }, ample));
   resume.count_down();
+  EXPECT_TRUE(eventually([&] { return queue.empty(); }, ample));
   EXPECT_EQ(values.first(2000), first_numbers(2000));
 }
 
