@@ -3,8 +3,10 @@
 //
 //   shop ITEM QUANTITY
 
+#include <charconv>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
 #include <mutex>
 #include <stdexcept>
@@ -41,7 +43,8 @@ void reserve(const redgrid::Client& client, const Order& order) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const int quantity = argc == 3 ? std::stoi(argv[2]) : 0;
+  int quantity = 0;
+  if (argc == 3) std::from_chars(argv[2], argv[2] + std::strlen(argv[2]), quantity);
   if (quantity < 1) throw std::invalid_argument("usage: shop ITEM QUANTITY");
 
   auto config = redgrid::Config::from_env();
