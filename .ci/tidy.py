@@ -70,12 +70,15 @@ def stamp_for(source, command, inputs):
     return STAMPS / hashlib.sha256(text.encode()).hexdigest()
 
 
-def precompile(build, name, headers):
+@functools.cache
+def precompile(build, with_gtest):
     """Parses the headers once, which halves a file's time. Returns the flags that use them."""
+    name, headers = ("gtest", [*STANDARD, "gtest/gtest.h"]) if with_gtest else ("standard", STANDARD)
     header, output = build / f"{name}.hpp", build / f"{name}.pch"
     header.write_text("".join(f"#include <{each}>\n" for each in headers))
     subprocess.run(["clang++-22", "-std=c++23", "-fPIC", "-D_GLIBCXX_ASSERTIONS",
-                    "-DGTEST_HAS_PTHREAD=1", "-fpch-instantiate-templates", header, "-o", output], check=True)
+                    "-DGTEST_HAS_PTHREAD=1", "-fpch-instantiate-templates", header, "-o", output],
+                   check=True)
     return ["-fPIC", "-include-pch", output]
 
 
@@ -101,14 +104,10 @@ def main(build, *files):
     changed = sorted((source for source in stamps if not stamps[source].exists()),
                      key=lambda source: -len(inputs[source]))
     STAMPS.mkdir(parents=True, exist_ok=True)
-    plain = precompile(build, "standard", STANDARD)
-    for_tests = precompile(build, "gtest", [*STANDARD, "gtest/gtest.h"])
-
-    def flags_for(source):
-        return for_tests if any(file.name == "gtest.h" for file in inputs[source]) else plain
-
+    flags = {source: precompile(build, any(file.name == "gtest.h" for file in inputs[source]))
+             for source in changed}
     with ThreadPoolExecutor(JOBS) as pool:
-        passed = sum(pool.map(lambda each: check(build, each, stamps[each], flags_for(each)), changed))
+        passed = sum(pool.map(lambda each: check(build, each, stamps[each], flags[each]), changed))
     failed = len(changed) - passed
     print(f"clang-tidy: {passed} passed, {failed} failed, {len(stamps) - len(changed)} unchanged")
     return 1 if failed else 0

@@ -4,6 +4,8 @@
 
 #include <redgrid/metrics.hpp>
 
+#include "core/target.hpp"
+
 namespace redgrid::detail {
 
 KindMeter& ObjectMeters::of(const Kind& kind) noexcept {
@@ -35,6 +37,10 @@ void ObjectMeters::report(Metrics& metrics) const {
     holds.renewal_failures += meter.renewal_failures.value();
     meter.hold_time.add_to(holds.time);
   }
+}
+
+KindMeter& meter_of(const Target& object) {
+  return object.engine->service<ObjectMeters>().of(*object.kind);
 }
 
 }  // namespace redgrid::detail

@@ -48,4 +48,7 @@ class ObjectMeters final : public Service {
   std::array<KindMeter, most_kinds + 1> meters_;
 };
 
+/// The meter of an object's type, in its client.
+KindMeter& meter_of(const Target& object);
+
 }  // namespace redgrid::detail

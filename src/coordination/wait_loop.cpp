@@ -14,17 +14,13 @@ constexpr auto linger = 50ms;
 // How far past the wait's deadline an attempt may run.
 constexpr auto overtime = 500ms;
 
-KindMeter& wait_meter_of(const Flow& flow) {
-  return flow.engine().service<ObjectMeters>().of(*flow.target().kind);
-}
-
 }  // namespace
 
 WaitLoop::~WaitLoop() {
   flow_.limit_calls(never);
   if (channel_) flow_.engine().service<Subscriber>().remove(*channel_, *this, linger);
   if (!waiting_since_) return;
-  KindMeter& meter = wait_meter_of(flow_);
+  KindMeter& meter = meter_of(flow_.target());
   meter.wait_time.add(Clock::now() - *waiting_since_);
   meter.waiting.add(-1);
 }
@@ -32,7 +28,7 @@ WaitLoop::~WaitLoop() {
 void WaitLoop::begin_waiting() noexcept {
   if (!waiting_since_) {
     waiting_since_ = Clock::now();
-    wait_meter_of(flow_).waiting.add();
+    meter_of(flow_.target()).waiting.add();
   }
   flow_.limit_calls(deadline_ + overtime);
 }

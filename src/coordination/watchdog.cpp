@@ -12,17 +12,13 @@ namespace {
 // A suspension ends the holds from before it.
 constexpr auto shortest_suspension = 100ms;
 
-KindMeter& meter_of(const Hold& hold) {
-  return engine_of(hold.scope()).service<ObjectMeters>().of(*hold.scope().target->kind);
-}
-
 }  // namespace
 
 Watchdog::Watchdog(Engine& engine)
     : engine_(engine), period_(engine.config.lock_watchdog_timeout.nanoseconds() / 3) {}
 
 bool Watchdog::watch(std::shared_ptr<Hold> hold, Instant due) {
-  KindMeter& meter = meter_of(*hold);
+  KindMeter& meter = meter_of(*hold->scope().target);
   const std::scoped_lock lock(mutex_);
   if (engine_.stopping()) return false;
   meter.granted.add();
@@ -32,7 +28,7 @@ bool Watchdog::watch(std::shared_ptr<Hold> hold, Instant due) {
 }
 
 void Watchdog::forget(Hold& hold, End end) {
-  KindMeter& meter = meter_of(hold);
+  KindMeter& meter = meter_of(*hold.scope().target);
   const Instant now = Clock::now();
   const std::scoped_lock lock(mutex_);
   if (!hold.appointment_) return;
@@ -148,7 +144,7 @@ void Watchdog::on_checked(const std::shared_ptr<Hold>& hold, const Call& call, I
   }
   if (answered) hold->confirm(asked, lease);
   const std::scoped_lock lock(mutex_);
-  if (!answered) meter_of(*hold).renewal_failures.add();
+  if (!answered) meter_of(*hold->scope().target).renewal_failures.add();
   hold->checking_ = false;
   if (!hold->appointment_) return;
   const Nanoseconds period = period_of(*hold);

@@ -8,8 +8,6 @@
 namespace redgrid::detail {
 namespace {
 
-bool mentions(std::string_view text, std::string_view part) { return text.contains(part); }
-
 // In the words of Redis 6.2.
 bool lacks_sharded_channels(std::string_view reply) {
   return reply.starts_with("ERR unknown command `SPUBLISH`") ||
@@ -43,7 +41,7 @@ constexpr std::array refusals{
 Verdict judge(const Reply& reply) {
   if (!reply.is_error()) return Verdict::answered;
   for (const Refusal& refusal : refusals) {
-    if (reply.error().starts_with(refusal.start) && mentions(reply.error(), refusal.wording)) {
+    if (reply.error().starts_with(refusal.start) && reply.error().contains(refusal.wording)) {
       return refusal.verdict;
     }
   }
@@ -60,7 +58,7 @@ Error interpret(std::string_view reply) {
   if (reply.starts_with("BADARG ")) return {Errc::invalid_argument, rest};
   if (reply.starts_with("CONFLICT ")) return {Errc::conflict, rest};
   if (reply.starts_with("UNDECODABLE ")) return {Errc::decode_failed, rest};
-  if (mentions(reply, "WRONGTYPE ")) {
+  if (reply.contains("WRONGTYPE ")) {
     return {Errc::wrong_type,
             "the key holds another kind of object; use another name or delete it"};
   }
@@ -68,8 +66,8 @@ Error interpret(std::string_view reply) {
     return {Errc::server_error, "sharded topics need Redis 7 or later; upgrade, or use RTopic"};
   }
   const std::string answer = "the server answered " + in_quotes(reply);
-  if (reply.starts_with("NOPERM ") || mentions(reply, "user executing the script") ||
-      mentions(reply, "ACL failure in script")) {
+  if (reply.starts_with("NOPERM ") || reply.contains("user executing the script") ||
+      reply.contains("ACL failure in script")) {
     return {Errc::permission_denied, answer + "; allow it in the user's ACL"};
   }
   if (reply.starts_with("NOAUTH ")) return {Errc::auth_failed, answer};

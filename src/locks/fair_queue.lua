@@ -27,10 +27,15 @@ local function is_java(waiter)
   return waiter and call('hexists', pulses, waiter) == 0
 end
 
-local function remove(waiter, place)
+-- Returns true if the waiter was ours.
+local function strike(waiter)
   call('lrem', queue, '1', waiter)
   call('zrem', deadlines, waiter)
-  local ended_a_run = call('hdel', pulses, waiter) == 1 and is_java(call('lindex', queue, text(place)))
+  return call('hdel', pulses, waiter) == 1
+end
+
+local function remove(waiter, place)
+  local ended_a_run = strike(waiter) and is_java(call('lindex', queue, text(place)))
     and (place == 0 or is_java(call('lindex', queue, place - 1)))
   if ended_a_run then
     for _, behind in ipairs(call('lrange', queue, place, -1)) do
@@ -94,7 +99,7 @@ local function summon(waiter, pulse)
     and redis.pcall('hset', lock, waiter, '1') == 1
   if handed then
     call('pexpireat', lock, limit)
-    remove(waiter, 0)
+    strike(waiter) -- with no Java waiter next, it ends no run
   end
   redis.pcall(ARGV[1], ARGV[2] .. waiter, handed and ticket or '0')
 end

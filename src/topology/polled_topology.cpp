@@ -13,10 +13,6 @@ constexpr auto least_spacing = 50ms;
 // A server that hangs holds up the search for its successor no longer than this.
 constexpr auto head_start = 250ms;
 
-bool contains(const std::vector<Address>& addresses, const Address& address) {
-  return std::ranges::contains(addresses, address);
-}
-
 }  // namespace
 
 PolledTopology::PolledTopology(Engine& engine, Listener& listener, Endpoint::Role informants)
@@ -90,15 +86,18 @@ void PolledTopology::ask_in_turn(std::vector<Probe::Question> questions,
                                  Function<Layout(const Probe&, std::vector<Reply>&)> read) {
   // The configured addresses always stay: their names may come to stand for new servers.
   std::erase_if(informants_, [this](const Address& known) {
-    return !contains(engine_.config.addresses, known) && !contains(discovered_, known);
+    return !std::ranges::contains(engine_.config.addresses, known) &&
+           !std::ranges::contains(discovered_, known);
   });
   for (const Address& address : discovered_) {
-    if (!contains(informants_, address)) informants_.push_back(address);
+    if (!std::ranges::contains(informants_, address)) informants_.push_back(address);
   }
   for (const auto& [address, probe] : probes_) {
     if (address != informants_.front()) probe->close();
   }
-  std::erase_if(probes_, [this](const auto& entry) { return !contains(informants_, entry.first); });
+  std::erase_if(probes_, [this](const auto& entry) {
+    return !std::ranges::contains(informants_, entry.first);
+  });
 
   questions_ = std::move(questions);
   read_ = std::move(read);

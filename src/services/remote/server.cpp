@@ -64,12 +64,12 @@ Pending<std::unique_ptr<Feed>> serve(Site site, std::vector<Handler> handlers,
   PendingCall probe = count_waiting(site);
   site.queue.timeout = engine_of(scope).config.timeout.nanoseconds();  // it outlives this call
   auto crew = std::make_shared<Crew>(std::move(site), std::move(handlers), workers);
-  return make_flow<std::unique_ptr<Feed>>(scope, {},
-                                          [crew = std::move(crew), probe = std::move(probe)](
-                                              Flow& flow) -> Task<std::unique_ptr<Feed>> {
-                                            co_await flow.send(probe);
-                                            co_return std::make_unique<Registration>(crew);
-                                          });
+  auto enrol = [crew = std::move(crew),
+                probe = std::move(probe)](Flow& flow) -> Task<std::unique_ptr<Feed>> {
+    co_await flow.send(probe);
+    co_return std::make_unique<Registration>(crew);
+  };
+  return make_flow<std::unique_ptr<Feed>>(scope, {}, std::move(enrol));
 }
 
 }  // namespace redgrid::detail::remote
